@@ -1,0 +1,130 @@
+"""Every architecture and data set by name. Their code is imported on demand."""
+
+import dataclasses
+import os
+import pkgutil
+from collections.abc import Mapping
+from typing import Any
+
+from fdtn_tf import config
+from fdtn_tf.errors import FdtnError, check_name, mismatch
+
+
+@dataclasses.dataclass(frozen=True)
+class Architecture:
+    factory: str  # A `Network` class.
+    options: type[config.Settings]
+    auxiliary: str | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
+    interpolates: bool = False
+    defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset:
+    factory: str  # (DataConfig, split) -> a sampler of clips.
+    natural: bool = False  # Footage of any size, which the pipeline crops and augments.
+    defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+
+def _fdtn(name: str) -> Architecture:
+    auxiliary = "fdtn_tf.training.auxiliary:fdtn_loss"
+    return Architecture(f"fdtn_tf.models.fdtn:{name}", config.FdtnOptions, auxiliary)
+
+
+def _interpolator(factory: str, **defaults: Any) -> Architecture:
+    triplets = {"context": 2, "horizon": 1, "interpolator": "none", "auxiliary_weight": 0.0}
+    return Architecture(
+        f"fdtn_tf.interpolators.{factory}",
+        config.InterpolatorOptions,
+        interpolates=True,
+        defaults=triplets | defaults,
+    )
+
+
+ARCHITECTURES = {
+    "fdtn_fc": _fdtn("DenseFDTN"),
+    "fdtn_conv": _fdtn("ConvFDTN"),
+    "fdtn_local": Architecture(
+        "fdtn_tf.models.local_fdtn:LocalFDTN",
+        config.StageOptions,
+        "fdtn_tf.training.auxiliary:photometric_loss",
+    ),
+    "dvf": _interpolator("dvf:DeepVoxelFlow"),
+    "super_slomo": _interpolator("super_slomo:SuperSloMo"),
+    "sepconv": _interpolator("sepconv:SepConv"),
+}
+
+_FOOTAGE = {
+    "arch": "fdtn_local",
+    "context": 6,
+    "horizon": 4,
+    "batch_size": 8,
+    "height": 128,
+    "width": 128,
+    "error": "log_l2",
+    "step_decay": 0.5,
+    "learning_rate": 2e-3,
+    "interpolator": "default",
+}
+
+DATASETS = {
+    "morse": Dataset(
+        "fdtn_tf.data.morse:sampler",
+        defaults={"height": 1, "width": 308, "horizon": 18, "transform_input": "phase"}
+        | {"arch": "fdtn_fc"},
+    ),
+    "moving_mnist": Dataset("fdtn_tf.data.moving_mnist:sampler", defaults={"arch": "fdtn_conv"}),
+    "bouncing_ball": Dataset(
+        "fdtn_tf.data.bouncing_ball:sampler",
+        defaults={"arch": "fdtn_conv", "transform_input": "change"},
+    ),
+    "scenes": Dataset("fdtn_tf.data.scenes:sampler", natural=True, defaults=_FOOTAGE),
+    "videos": Dataset("fdtn_tf.data.videos:sampler", natural=True, defaults=_FOOTAGE),
+}
+
+# How `load` opens the sources that need TensorFlow.
+RUN_OPENER = "fdtn_tf.exporting.graphs:open_run"
+SAVED_MODEL_OPENER = "fdtn_tf.exporting.graphs:open_saved_model"
+
+
+def resolve(reference: str) -> Any:
+    """Imports `module:name`. Everything that needs TensorFlow is first reached through here."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    try:
+        return pkgutil.resolve_name(reference)
+    except ModuleNotFoundError as error:
+        raise FdtnError(
+            f"This needs {error.name}, which is not installed. Install fdtn-tf with its `train`"
+            ' extra: pip install ".[train]" in the checkout.'
+        ) from error
+
+
+def dataset(name: str) -> Dataset:
+    check_name("dataset", name, DATASETS)
+    return DATASETS[name]
+
+
+def architecture(name: str) -> Architecture:
+    check_name("arch", name, ARCHITECTURES)
+    return ARCHITECTURES[name]
+
+
+def configure(**given: Any) -> config.RunConfig:
+    """A run's settings: `given`, else the architecture's defaults, else the data set's."""
+    data_defaults = dataset(given.get("dataset", config.DataConfig.dataset)).defaults
+    name = given.get("arch", data_defaults["arch"])
+    row = architecture(name)
+    values = {**data_defaults, **row.defaults, **given}
+    run = config.RunConfig(
+        name,
+        row.options.pick(values),
+        config.DataConfig.pick(values),
+        config.LossConfig.pick(values),
+        config.TrainingConfig.pick(values),
+    )
+    if foreign := sorted(given.keys() - run.flat().keys()):
+        raise mismatch(f"Options of {name}", " or ".join(row.options.names()), ", ".join(foreign))
+    if row.interpolates and (run.data.context, run.data.horizon) != (2, 1):
+        received = f"{run.data.context} and {run.data.horizon}"
+        raise mismatch("An interpolator's context and horizon", "2 and 1", received)
+    return run

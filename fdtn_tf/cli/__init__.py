@@ -1,0 +1,42 @@
+"""The `fdtn` command. Flags are parsed before anything heavy is imported."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from absl import flags
+
+from fdtn_tf.cli.parsing import parse
+from fdtn_tf.errors import FdtnError, check_name
+
+COMMANDS = {
+    "predict": "Write the frames that follow a video",
+    "train": "Train a model",
+    "evaluate": "Score a model on a data set",
+    "export": "Write a SavedModel or a TFLite file",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command and returns the exit status."""
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name in ("--help", "-h"):
+        rows = "".join(f"  {command:10}{text}\n" for command, text in COMMANDS.items())
+        print(f"usage: fdtn COMMAND [flags]\n\n{rows}\n`fdtn COMMAND --help` lists its flags.")
+        return 0
+    try:
+        check_name("command", name, COMMANDS)
+        command = importlib.import_module(f"fdtn_tf.cli.{name}")
+        values = flags.FlagValues()
+        command.define(values)
+        if {"--help", "-h"} & set(rest):
+            print(f"{command.__doc__}\n{values.module_help(command)}")
+        else:
+            command.run(values, *parse(values, rest, command.POSITIONALS))
+    except (FdtnError, flags.Error, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
+    return 0

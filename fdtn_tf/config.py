@@ -1,0 +1,147 @@
+"""Every setting of a training run. Each field is also a flag of `fdtn train`.
+
+Rows of the catalog replace some defaults for their data set or architecture.
+"""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+from fdtn_tf.errors import check_name, mismatch
+
+MAX_SIDE = 8192
+MAX_STEPS = 1000
+
+
+def setting(default: Any, text: str, **limits: Any) -> Any:
+    """A field with help text and optional `choices`, `least` and `most`."""
+    return dataclasses.field(default=default, metadata={"help": text, **limits})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """A group of fields that checks itself against the limits given to `setting`."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, limits = getattr(self, field.name), field.metadata
+            if "choices" in limits:
+                check_name(field.name, value, limits["choices"])
+            if "least" in limits:
+                least, most = limits["least"], limits.get("most", math.inf)
+                if not (least <= value <= most and math.isfinite(value)):
+                    bounds = f"{least} to {most}" if "most" in limits else f"at least {least}"
+                    raise mismatch(field.name, bounds, value)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in dataclasses.fields(cls)]
+
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        """Builds the group from those of `values` that belong to it."""
+        return cls(**{name: values[name] for name in cls.names() if name in values})
+
+
+@dataclasses.dataclass(frozen=True)
+class DataConfig(Settings):
+    dataset: str = setting("bouncing_ball", "Data set.")
+    data_dir: str = setting("", "Folder with the clips, mnist.npz, or the textures of `scenes`.")
+    validation_dir: str = setting("", "Validate on these clips, and train on all of data_dir.")
+    context: int = setting(2, "Frames that the model sees.", least=2, most=MAX_STEPS)
+    horizon: int = setting(8, "Frames predicted in training.", least=1, most=MAX_STEPS)
+    batch_size: int = setting(64, "Clips per step.", least=1)
+    height: int = setting(40, "Height of the training frames or crops.", least=1, most=MAX_SIDE)
+    width: int = setting(40, "Width of the training frames or crops.", least=4, most=MAX_SIDE)
+    channels: int = setting(1, "1 trains on grey frames, 3 on colour.", least=1, most=3)
+    short_side: int = setting(256, "Larger videos shrink to this short side.", least=16)
+    scenes_share: float = setting(0.0, "Share of training clips from `scenes`.", least=0, most=1)
+    stills_dir: str = setting("", "Folder of photographs as textures for scenes_share.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.channels == 2:
+            raise mismatch("channels", "1 or 3", self.channels)
+
+    @property
+    def frame_shape(self) -> tuple[int, int, int]:
+        return self.height, self.width, self.channels
+
+    @property
+    def clip_length(self) -> int:
+        return self.context + self.horizon
+
+
+@dataclasses.dataclass(frozen=True)
+class LossConfig(Settings):
+    error: str = setting(
+        "l2",
+        "Error term. log_l2 weighs calm and fast clips alike, as a mean PSNR does.",
+        choices=("l1", "l2", "log_l2"),
+    )
+    step_decay: float = setting(1.0, "Weight of each step relative to the one before.", least=0)
+    auxiliary_weight: float = setting(1.0, "Weight of the architecture's own loss.", least=0)
+    ssim_weight: float = setting(0.0, "Weight of 1 - SSIM, which keeps texture.", least=0)
+    tv_weight: float = setting(0.0, "Weight of total variation (beta in EIC's Eq. 3).", least=0)
+    tv_target: str = setting("frame", "What total variation smooths.", choices=("frame", "flow"))
+    eic_weight: float = setting(0.1, "Weight of the EIC loss (lambda); 0 is off.", least=0)
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainingConfig(Settings):
+    train_steps: int = setting(3000, "Length of the run and of its cosine schedule.", least=1)
+    learning_rate: float = setting(3e-3, "Peak learning rate of Adam.", least=0)
+    seed: int = setting(0, "Seed of the weights and the data.", least=0, most=2**32 - 1)
+    interpolator: str = setting("none", "For the EIC loss: default, none, a SavedModel or a run.")
+    init_from: str = setting("", "Start from the weights of this preset or run folder.")
+    validate_every: int = setting(250, "Steps between validations.", least=1)
+    validation_batches: int = setting(8, "Batches per validation.", least=1)
+
+
+@dataclasses.dataclass(frozen=True)
+class StageOptions(Settings):
+    transform_model: bool = setting(True, "Let the Transform Model change the motion.")
+    refine_model: bool = setting(True, "Let the Refine Model mend the frame.")
+
+
+@dataclasses.dataclass(frozen=True)
+class FdtnOptions(StageOptions):
+    transform_input: str = setting(
+        "frame",
+        "What the Transform Model sees: the frame predicted with unchanged motion, its change"
+        " from the current frame, per-axis profiles (needs velocity), or R itself, to denoise it.",
+        choices=("frame", "change", "profiles", "phase"),
+    )
+    transform_units: int = setting(96, "Hidden units of a dense Transform Model.", least=1)
+    velocity: bool = setting(False, "Reduce R to a velocity and shift by a clean phase ramp.")
+    acceleration: bool = setting(False, "Extrapolate the difference of phase differences.")
+    margin: int = setting(0, "Pixels by which the model learns to extend the frame.", least=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.transform_input == "profiles" and not self.velocity:
+            raise mismatch("transform_input=profiles", "velocity=true", "velocity=false")
+        if self.transform_input == "phase" and self.velocity:
+            raise mismatch("transform_input=phase", "velocity=false", "velocity=true")
+
+
+@dataclasses.dataclass(frozen=True)
+class InterpolatorOptions(Settings):
+    width_scale: float = setting(0.125, "Channels relative to the published size.", least=0.01)
+
+
+@dataclasses.dataclass(frozen=True)
+class RunConfig:
+    arch: str
+    options: Settings
+    data: DataConfig
+    loss: LossConfig
+    training: TrainingConfig
+
+    def flat(self) -> dict[str, Any]:
+        """All settings by flag name."""
+        values = {"arch": self.arch}
+        for group in (self.options, self.data, self.loss, self.training):
+            values |= dataclasses.asdict(group)
+        return values

@@ -1,0 +1,1 @@
+"""Data sets, and the pipeline that feeds them to training."""

@@ -1,0 +1,6 @@
+"""Frame predictors as Keras models."""
+
+from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.fdtn import ConvFDTN, DenseFDTN
+
+__all__ = ["ConvFDTN", "DenseFDTN", "FramePredictor"]

@@ -1,0 +1,58 @@
+"""The contract of a predictor, and the one rollout that training and export share."""
+
+from typing import ClassVar
+
+import tensorflow as tf
+
+from fdtn_tf.errors import mismatch
+from fdtn_tf.layers.base import Network, Tensors
+
+Time = tf.Tensor | float
+
+
+class FramePredictor(Network):
+    """Takes in frames one at a time and gives the ones that follow.
+
+    The state is a dict of batch-first tensors. After `context` frames it no longer depends on
+    earlier ones, so a stream and a single call agree.
+    """
+
+    renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `render`.
+
+    def encode(self, frame: tf.Tensor) -> tf.Tensor:
+        """What `start` and `observe` see of a frame `[B, H, W, C]`."""
+        return frame
+
+    def start(self, frame: tf.Tensor) -> Tensors:
+        """The state after the first frame."""
+        raise NotImplementedError
+
+    def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        """The state after a frame that comes one frame time later than `state`."""
+        raise NotImplementedError
+
+    def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
+        """The state and the outputs `time` frames later, for `time` in (0, 1]."""
+        raise NotImplementedError
+
+    def render(self, outputs: Tensors, previous: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+        """The frame that the outputs of `advance` describe, given the two newest real ones."""
+        return outputs["frame"]
+
+    def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
+        seen = self._newest(frames)
+        state = self.start(self.encode(seen[0]))
+        for frame in seen[1:]:
+            state = self.observe(state, self.encode(frame))
+        rows = []
+        for _ in range(steps):
+            state, outputs = self.advance(state, 1.0)
+            rows.append(outputs | {"frame": self.render(outputs, *seen[-2:])})
+        return {name: tf.stack([row[name] for row in rows], axis=1) for name in rows[0]}
+
+    def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:
+        shape = [None] * 3 if self.any_size else list(self.frame_shape)
+        if not frames.shape.is_compatible_with([None, None, *shape]) or (frames.shape[1] or 0) < 2:
+            size = "H, W, C" if self.any_size else str(shape)[1:-1]
+            raise mismatch("Frames", f"[B, T, {size}] with a known T >= 2", frames.shape)
+        return tf.unstack(frames, axis=1)[-self.context :]

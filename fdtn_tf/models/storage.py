@@ -1,0 +1,33 @@
+"""Networks from their settings, and from run folders."""
+
+import dataclasses
+from pathlib import Path
+
+from fdtn_tf import catalog
+from fdtn_tf.config import RunConfig
+from fdtn_tf.errors import FdtnError
+from fdtn_tf.layers.base import Network
+from fdtn_tf.runs import Run
+
+
+def create(config: RunConfig) -> Network:
+    factory = catalog.resolve(catalog.architecture(config.arch).factory)
+    options = dataclasses.asdict(config.options)
+    return factory(config.data.frame_shape, config.data.context, **options)
+
+
+def restore(run: Run) -> Network:
+    """The network of a run, with its best weights."""
+    network = create(run.read_config())
+    load_weights(network, run.weights)
+    return network
+
+
+def load_weights(network: Network, file: Path) -> None:
+    if not file.is_file():
+        raise FdtnError(f"{file} is missing. A run has weights from its first validation on.")
+    try:
+        network.load_weights(file)
+    except (OSError, ValueError) as error:
+        reason = str(error).splitlines()[0]
+        raise FdtnError(f"{file} is damaged or holds another model: {reason}") from error

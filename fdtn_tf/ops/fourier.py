@@ -1,0 +1,132 @@
+"""The 2-D Fourier transform of real frames, and the phase arithmetic of the FDTN paper.
+
+A spectrum is a pair `(real, imag)`, each `[B, C, H, W // 2 + 1]` in the layout of
+`numpy.fft.rfft2`, because TFLite has no complex arithmetic. Motion is `(dy, dx)` in pixels,
+positive downward and to the right.
+"""
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.ops.portable import is_portable
+
+Spectrum = tuple[tf.Tensor, tf.Tensor]
+Size = tuple[int, int]
+
+
+def phase_difference(h0: Spectrum, h1: Spectrum, epsilon: float = 1e-8) -> Spectrum:
+    """Eq. 1: the rotation R that takes each frequency of `h0` to its phase in `h1`."""
+    return unit(cross_power(h0, h1), epsilon)
+
+
+def phase_addition(h: Spectrum, r: Spectrum) -> Spectrum:
+    """Eq. 2: each frequency of `h`, rotated by R."""
+    return r[0] * h[0] - r[1] * h[1], r[1] * h[0] + r[0] * h[1]
+
+
+def cross_power(h0: Spectrum, h1: Spectrum) -> Spectrum:
+    """The dot and cross products in the numerators of Eq. 1."""
+    return h0[0] * h1[0] + h0[1] * h1[1], h0[0] * h1[1] - h0[1] * h1[0]
+
+
+def magnitude(h: Spectrum, epsilon: float = 1e-8) -> tf.Tensor:
+    """At least `epsilon`, which sits under the root so that the gradient at zero is finite."""
+    return tf.sqrt(tf.square(h[0]) + tf.square(h[1]) + epsilon**2)
+
+
+def unit(h: Spectrum, epsilon: float = 1e-8) -> Spectrum:
+    length = magnitude(h, epsilon)
+    return h[0] / length, h[1] / length
+
+
+def mirror(r: Spectrum, weights: tf.Tensor) -> Spectrum:
+    """Mixes R's four mirror images by `weights` `[B, 4]`: kept, dy, dx, and both reversed.
+
+    Reversing dy maps row k to row -k mod H. Reversing both is the complex conjugate.
+    """
+    rows = -np.arange(r[0].shape[2]) % r[0].shape[2]
+    kept, vertical, horizontal, both = tf.split(tf.reshape(weights, [-1, 4, 1, 1]), 4, axis=1)
+    real, imag = (tf.gather(part, rows.astype(np.int32), axis=2) for part in r)
+    return (
+        (kept + both) * r[0] + (vertical + horizontal) * real,
+        (kept - both) * r[1] + (vertical - horizontal) * imag,
+    )
+
+
+def phase_slopes(size: Size) -> np.ndarray:
+    """The phase that one pixel of dy and of dx adds to each frequency: `[2, H, W // 2 + 1]`."""
+    grid = np.meshgrid(np.fft.fftfreq(size[0]), np.fft.rfftfreq(size[1]), indexing="ij")
+    return (-2 * np.pi * np.stack(grid)).astype(np.float32)
+
+
+def phase_ramp(shift: tf.Tensor, size: Size) -> Spectrum:
+    """The R that moves a frame by `shift` `[B, 2]`, built from one row and one column."""
+    slopes = phase_slopes(size)
+    dy, dx = tf.split(tf.reshape(shift, [-1, 2, 1, 1]), 2, axis=1)
+    column, row = dy * slopes[0, :, :1], dx * slopes[1, :1]
+    return phase_addition((tf.cos(column), tf.sin(column)), (tf.cos(row), tf.sin(row)))
+
+
+def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
+    """The shift `[B, 2]` whose phase ramp best explains a cross-power spectrum.
+
+    The lowest frequency of each axis gives a first guess that cannot wrap. One step of least
+    squares over all frequencies, weighted by their power, then refines it.
+    """
+    slopes = phase_slopes(size).reshape(2, -1).T
+    real, imag = (tf.reduce_sum(part, axis=1, keepdims=True) for part in cross)
+
+    def flat(part: tf.Tensor) -> tf.Tensor:
+        return tf.reshape(part, [-1, len(slopes)])
+
+    lowest = np.isclose(slopes[:, None], np.diag(-2 * np.pi / np.array(size))).all(axis=2)
+    pick = lowest.astype(np.float32)
+    angle = tf.atan2(flat(imag) @ pick, flat(real) @ pick + 1e-6)
+    guess = angle * (np.array(size, np.float32) / (-2 * np.pi))
+    residual = flat(cross_power(phase_ramp(guess, size), (real, imag))[1]) @ slopes
+    products = np.stack([slopes[:, 0] ** 2, slopes.prod(axis=1), slopes[:, 1] ** 2], axis=1)
+    return guess + solve(flat(magnitude((real, imag))) @ products, residual, 1e-3)
+
+
+def solve(moments: tf.Tensor, target: tf.Tensor, damping: float) -> tf.Tensor:
+    """Solves `([[a, b], [b, c]] + damping) x = target` for `moments` `[..., 3]` = `(a, b, c)`."""
+    a, b, c = tf.split(moments + np.float32([damping, 0, damping]), 3, axis=-1)
+    y, x = tf.split(target, 2, axis=-1)
+    determinant = tf.maximum(a * c - b * b, damping**2)
+    return tf.concat([(c * y - b * x) / determinant, (a * x - b * y) / determinant], axis=-1)
+
+
+def forward(frames: tf.Tensor) -> Spectrum:
+    """The spectrum of `frames` `[B, H, W, C]`."""
+    planes = tf.transpose(frames, [0, 3, 1, 2])
+    if not is_portable():
+        spectrum = tf.signal.rfft2d(planes)
+        return tf.math.real(spectrum), tf.math.imag(spectrum)
+    height, width = planes.shape[2:]
+    rows = np.fft.rfft(np.eye(width))
+    along_rows = _times(planes, rows.real), _times(planes, rows.imag)
+    return _along_columns(along_rows, np.fft.fft(np.eye(height)))
+
+
+def inverse(h: Spectrum, size: Size) -> tf.Tensor:
+    """The frames `[B, H, W, C]` of a spectrum."""
+    if is_portable():
+        real, imag = _along_columns(h, np.fft.ifft(np.eye(size[0])))
+        basis = np.eye(real.shape[-1])
+        planes = _times(real, np.fft.irfft(basis, size[1]))
+        planes += _times(imag, np.fft.irfft(1j * basis, size[1]))
+    else:
+        planes = tf.signal.irfft2d(tf.complex(*h), size)
+    return tf.transpose(planes, [0, 2, 3, 1])
+
+
+def _times(planes: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
+    return tf.matmul(planes, matrix.astype(np.float32))
+
+
+def _along_columns(h: Spectrum, matrix: np.ndarray) -> Spectrum:
+    # GPU delegates take `x @ constant` but not `constant @ x`, hence the transposes.
+    both = tf.transpose(tf.concat(h, axis=2), [0, 1, 3, 2])
+    product = _times(both, np.block([[matrix.real, matrix.imag], [-matrix.imag, matrix.real]]))
+    real, imag = tf.split(tf.transpose(product, [0, 1, 3, 2]), 2, axis=2)
+    return real, imag

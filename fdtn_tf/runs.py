@@ -1,0 +1,108 @@
+"""The run folder: what a training run stores, and where."""
+
+import contextlib
+import dataclasses
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from fdtn_tf import catalog, files, presets
+from fdtn_tf.config import RunConfig
+from fdtn_tf.errors import FdtnError, check_version, mismatch
+
+FORMAT_VERSION = 1
+
+# A run can be extended, and its data can move.
+_MAY_CHANGE = ("train_steps", "validate_every", "data_dir", "validation_dir", "stills_dir")
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def config_file(self) -> Path:
+        return self.folder / "config.json"
+
+    @property
+    def weights(self) -> Path:
+        """The weights that scored best in validation."""
+        return self.folder / "best.weights.h5"
+
+    @property
+    def checkpoint(self) -> Path:
+        """The newest weights, with the optimiser and the step."""
+        return self.folder / "checkpoint.weights.h5"
+
+    @property
+    def metrics(self) -> Path:
+        return self.folder / "metrics.jsonl"
+
+    @property
+    def samples(self) -> Path:
+        return self.folder / "samples.png"
+
+    @property
+    def tensorboard(self) -> Path:
+        return self.folder / "tensorboard"
+
+    def exists(self) -> bool:
+        return self.config_file.is_file()
+
+    def read_config(self) -> RunConfig:
+        try:
+            stored = json.loads(self.config_file.read_bytes())
+            version, settings = stored["format_version"], stored["settings"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise FdtnError(f"{self.config_file} is not the config of a run: {error}") from error
+        check_version(self.config_file, version, FORMAT_VERSION)
+        return catalog.configure(**settings)
+
+    def write_config(self, config: RunConfig) -> None:
+        stored = {"format_version": FORMAT_VERSION, "settings": config.flat()}
+        files.write_text(self.config_file, json.dumps(stored, indent=2) + "\n")
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        lines = self.metrics.read_text().splitlines() if self.metrics.exists() else []
+        return [json.loads(line) for line in lines]
+
+    def write_metrics(self, rows: list[dict[str, Any]]) -> None:
+        files.write_text(self.metrics, "".join(json.dumps(row) + "\n" for row in rows))
+
+    @contextlib.contextmanager
+    def claim(self, config: RunConfig, overwrite: bool) -> Iterator[None]:
+        """Holds the folder for one trainer, and refuses settings that its run did not have."""
+        if self.exists() and not overwrite:
+            stored, wanted = self.read_config().flat(), config.flat()
+            changed = [name for name in wanted if stored.get(name) != wanted[name]]
+            if changed := [name for name in changed if name not in _MAY_CHANGE]:
+                name = changed[0]
+                raise FdtnError(
+                    f"{self.folder} holds a run with {name}={stored.get(name)}, not {wanted[name]}."
+                    " Choose another --run_dir, or pass --overwrite to restart."
+                )
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.folder / ".lock", blocking=False):
+                yield
+        except filelock.Timeout as error:
+            raise FdtnError(f"Another process is training in {self.folder}.") from error
+
+    def clear(self) -> None:
+        """Removes what training wrote, and nothing else."""
+        shutil.rmtree(self.tensorboard, ignore_errors=True)
+        for file in (self.checkpoint, self.weights, self.metrics, self.samples, self.config_file):
+            file.unlink(missing_ok=True)
+
+
+def find_run(source: str | Path) -> Run:
+    """The run folder of a preset's name, or the one at a path."""
+    run = Run(presets.locate(source))
+    if not run.exists():
+        expected = f"a preset ({', '.join(presets.PREDICTORS)}) or a run folder with config.json"
+        raise mismatch("Model", expected, source)
+    return run
