@@ -32,7 +32,8 @@ def _fdtn(name: str) -> Architecture:
 
 
 def _interpolator(factory: str, **defaults: Any) -> Architecture:
-    triplets = {"context": 2, "horizon": 1, "interpolator": "none", "auxiliary_weight": 0.0}
+    triplets = {"context": 2, "horizon": 1, "interpolator": "none", "train_steps": 6000}
+    triplets |= {"learning_rate": 1e-3}
     return Architecture(
         f"fdtn_tf.interpolators.{factory}",
         config.InterpolatorOptions,

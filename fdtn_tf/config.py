@@ -129,6 +129,7 @@ class FdtnOptions(StageOptions):
 @dataclasses.dataclass(frozen=True)
 class InterpolatorOptions(Settings):
     width_scale: float = setting(0.125, "Channels relative to the published size.", least=0.01)
+    stride: int = setting(2, "The network works at 1/stride of the size; 1 as published.", least=1)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -71,3 +71,15 @@ class Block(keras.layers.Layer):
 
     def build(self, *_: Any) -> None:
         pass
+
+
+def conv(filters: int, kernel: int, last: bool = False, **kwargs: Any) -> keras.layers.Conv2D:
+    """A convolution with ReLU, or as the `last` of a network a linear one that starts at zero."""
+    return keras.layers.Conv2D(
+        filters,
+        kernel,
+        padding="same",
+        activation=None if last else "relu",
+        kernel_initializer="zeros" if last else "he_uniform",
+        **kwargs,
+    )

@@ -4,8 +4,9 @@ import dataclasses
 
 import tensorflow as tf
 
+from fdtn_tf.layers.base import Tensors
 from fdtn_tf.layers.transform import MIRROR_SIGNS
-from fdtn_tf.models.base import Tensors, Time
+from fdtn_tf.models.base import Time
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
 
@@ -72,7 +73,7 @@ class VelocityMotion:
         return state | {"velocity": state["velocity"] * (1 - 2 * reverses)}
 
     def move(self, state: Tensors, time: Time) -> Tensors:
-        offset = state["offset"] + time * state["velocity"]
+        offset = state["offset"] + tf.reshape(time, [1, 1]) * state["velocity"]
         ramp = fourier.phase_ramp(offset, self.size)
         spectrum = fourier.phase_addition(unpack(state["observed"]), ramp)
         return state | {"offset": offset, "spectrum": pack(spectrum)}

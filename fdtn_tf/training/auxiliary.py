@@ -3,9 +3,12 @@
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.layers.base import Tensors
 from fdtn_tf.layers.transform import MIRROR_SIGNS
-from fdtn_tf.models.base import Tensors
 from fdtn_tf.models.fdtn import FDTN
+from fdtn_tf.models.local_fdtn import LocalFDTN
+from fdtn_tf.ops import images
+from fdtn_tf.ops.warp import warp
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -22,6 +25,14 @@ def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
         extended = network.extend(frames[:, margin:-margin, margin:-margin])
         loss += 10 * tf.sqrt(tf.reduce_mean(tf.square(extended - frames)) + 1e-12)
     return loss
+
+
+def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
+    """How badly the motion of the last observed pair, after each pass, explains that pair."""
+    earlier, later = (network.encode(clips[:, network.context - age]) for age in (2, 1))
+    change = later - warp(earlier, images.double(outputs["velocity"][:, 0]))
+    errors = tf.concat([images.mean(tf.abs(change)), outputs["mismatch"][:, 0]], axis=3)
+    return 0.005 * tf.reduce_mean(tf.math.log1p(errors / 0.003))
 
 
 def _mirror_loss(logits: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:

@@ -1,10 +1,8 @@
 """The Extrapolative-Interpolative Cycle loss (Lee, Lee, Kim and Lee, 2020)."""
 
-from collections.abc import Callable
-
 import tensorflow as tf
 
-Interpolate = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
+from fdtn_tf.interpolators.frozen import Interpolate
 
 
 def eic_loss(interpolate: Interpolate, frames: tf.Tensor, predictions: tf.Tensor) -> tf.Tensor:

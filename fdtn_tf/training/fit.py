@@ -16,7 +16,7 @@ from fdtn_tf.config import RunConfig
 from fdtn_tf.data import pipeline
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.interpolators.frozen import load_interpolator
-from fdtn_tf.models import storage
+from fdtn_tf.layers import storage
 from fdtn_tf.runs import Run, find_run
 from fdtn_tf.training import samples
 from fdtn_tf.training.trainer import Trainer
@@ -62,7 +62,7 @@ def fit(config: RunConfig, run: Run, max_minutes: float = 0, overwrite: bool = F
         validation = [make(index) for index in range(config.training.validation_batches)]
         start = int(trainer.optimizer.iterations)
         batches = pipeline.batches(config.data, "train", config.training.seed, start)
-        train_step = tf.function(trainer.train_step).get_concrete_function(batches.element_spec)
+        train_step = tf.function(trainer.train_step, autograph=False).get_concrete_function(batches.element_spec)
         # Nothing is removed or written until the settings and the data have proved usable.
         if overwrite:
             run.clear()
@@ -95,7 +95,7 @@ class _Recorder:
         self.rows = self.run.read_metrics()
         self.terms: dict[str, list[float]] = collections.defaultdict(list)
         self.writer = tf.summary.create_file_writer(str(self.run.tensorboard))
-        self.test_step = tf.function(self.trainer.test_step)
+        self.test_step = tf.function(self.trainer.test_step, autograph=False)
         self.saved_at = time.monotonic()
 
     def add(self, step: int, terms: dict[str, tf.Tensor]) -> None:

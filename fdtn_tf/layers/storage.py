@@ -2,6 +2,9 @@
 
 import dataclasses
 from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
 
 from fdtn_tf import catalog
 from fdtn_tf.config import RunConfig
@@ -31,3 +34,10 @@ def load_weights(network: Network, file: Path) -> None:
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise FdtnError(f"{file} is damaged or holds another model: {reason}") from error
+
+
+def load_saved_model(folder: Path) -> Any:
+    try:
+        return tf.saved_model.load(str(folder))
+    except (OSError, ValueError, tf.errors.OpError) as error:
+        raise FdtnError(f"{folder} is damaged or incomplete: {str(error)[:300]}") from error

@@ -1,0 +1,76 @@
+"""Short stretches of footage, decoded on first use and then kept in a cache on disk."""
+
+import contextlib
+import functools
+import hashlib
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import platformdirs
+
+from fdtn_tf import files
+from fdtn_tf.media.frames import to_bytes
+from fdtn_tf.media.read import Footage
+
+CACHE_BYTES = 8 * 2**30
+
+
+class SegmentCache:
+    """Gives uint8 `[T, H, W, channels]`, shrunk to `short_side`.
+
+    The cache lives in `$FDTN_CACHE_DIR` or the user's cache folder. Its key covers each file's
+    size and time of change. Once it is full, further segments are decoded at every use.
+    """
+
+    def __init__(self, short_side: int, channels: int) -> None:
+        self.short_side, self.channels = short_side, channels
+        self.folder = Path(os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf"))
+        self.folder /= "segments"
+        self.used = self._make_room()
+
+    def read(self, footage: Footage, start: int, stop: float) -> np.ndarray:
+        key = repr((_fingerprint(footage), start, stop, self.short_side, self.channels))
+        file = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"
+        with contextlib.suppress(OSError, ValueError, EOFError):
+            return np.load(file, mmap_mode="r")
+        segment = np.array([self._shrink(frame) for frame in footage.frames(start, stop)], np.uint8)
+        if self.used + segment.nbytes <= CACHE_BYTES:
+            self.used += segment.nbytes
+            # A full or read-only disk costs speed, not the run.
+            with contextlib.suppress(OSError), files.staged(file) as draft:
+                np.save(draft, segment)
+        return segment
+
+    def _shrink(self, frame: np.ndarray) -> np.ndarray:
+        frame = with_channels(to_bytes(frame), self.channels)
+        if (scale := self.short_side / min(frame.shape[:2])) < 1:
+            frame = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        return np.atleast_3d(frame)
+
+    def _make_room(self) -> int:
+        """Drops the oldest segments until half of the cache is free. Returns the bytes in use."""
+        used = 0
+        with contextlib.suppress(OSError):  # Another run may be doing the same.
+            entries = [(file.stat(), file) for file in self.folder.glob("*.npy")]
+            for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+                if used + status.st_size > CACHE_BYTES // 2:
+                    file.unlink()
+                else:
+                    used += status.st_size
+        return used
+
+
+def with_channels(frame: np.ndarray, channels: int) -> np.ndarray:
+    if frame.shape[2] == channels:
+        return frame
+    code = cv2.COLOR_RGB2GRAY if channels == 1 else cv2.COLOR_GRAY2RGB
+    return np.atleast_3d(cv2.cvtColor(frame, code))
+
+
+@functools.lru_cache(1024)
+def _fingerprint(footage: Footage) -> str:
+    path = footage.path.resolve()
+    parts = sorted(path.iterdir()) if path.is_dir() else [path]
+    return repr([(str(part), part.stat().st_size, part.stat().st_mtime_ns) for part in parts])

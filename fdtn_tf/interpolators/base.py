@@ -1,0 +1,24 @@
+"""The contract of an interpolator."""
+
+import tensorflow as tf
+
+from fdtn_tf.config import InterpolatorOptions
+from fdtn_tf.layers.base import Network, Tensors
+
+
+class Interpolator(Network):
+    """Makes the frame between two grey or colour frames of any size, differentiably."""
+
+    options_type = InterpolatorOptions
+    any_size = True
+
+    def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
+        """Outputs for `before` and `after` `[B, H, W, C]`; `"frame"` is the middle frame."""
+        raise NotImplementedError
+
+    def split(self, clips: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        return clips[:, ::2], clips[:, 1:2]
+
+    def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
+        outputs = self.interpolate(frames[:, 0], frames[:, 1])
+        return {name: value[:, None] for name, value in outputs.items()}

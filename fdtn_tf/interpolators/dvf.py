@@ -1,0 +1,27 @@
+"""Deep Voxel Flow (Liu et al., 2017)."""
+
+import tensorflow as tf
+
+from fdtn_tf.interpolators.backbone import Backbone
+from fdtn_tf.interpolators.base import Interpolator
+from fdtn_tf.layers.base import Tensors, conv, serializable
+from fdtn_tf.ops import images
+from fdtn_tf.ops.warp import warp
+
+
+@serializable
+class DeepVoxelFlow(Interpolator):
+    """One flow and one blend weight per pixel; the frames are sampled at opposite offsets."""
+
+    def create_layers(self) -> None:
+        levels = [(64, 5), (128, 5), (256, 3), (256, 3)]
+        self.backbone = Backbone(self.options, levels, repeats=(1, 1), flows=1)
+        self.blend = conv(1, 1, last=True)
+
+    def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
+        size = images.shape_of(before)[1:3]
+        hidden, flow = self.backbone(images.grey(before), images.grey(after))
+        flow = images.resize(flow, size)
+        weight = images.resize(tf.sigmoid(self.blend(hidden)), size)
+        frame = weight * warp(before, flow) + (1 - weight) * warp(after, -flow)
+        return {"frame": frame, "flow": flow}

@@ -1,0 +1,42 @@
+"""Super SloMo (Jiang et al., 2018)."""
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.interpolators.backbone import Backbone
+from fdtn_tf.interpolators.base import Interpolator
+from fdtn_tf.layers.base import Tensors, conv, serializable
+from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops.warp import warp
+
+
+@serializable
+class SuperSloMo(Interpolator):
+    """One U-Net finds the flow both ways; a second refines it for a time and adds visibility."""
+
+    def create_layers(self) -> None:
+        levels = [(32, 7), (64, 5), (128, 3), (256, 3), (512, 3), (512, 3)]
+        self.computation = Backbone(self.options, levels, repeats=(2, 2), flows=2)
+        self.refinement = Backbone(self.options, levels, repeats=(2, 2), flows=2)
+        self.visibility = conv(1, 1, last=True)
+
+    def interpolate(self, before: tf.Tensor, after: tf.Tensor, time: float = 0.5) -> Tensors:
+        """The frame at `time`, from 0 at `before` to 1 at `after`."""
+        size = images.shape_of(before)[1:3]
+        greys = images.grey(before), images.grey(after)
+        _, both = self.computation(*greys)
+        # The second field is the flow from `after` to `before`, negated, so both start alike.
+        rest = 1 - time
+        quadratic = np.array([[rest * time, -rest * rest], [time * time, -rest * time]])
+        flows = images.combine(2 * both, np.kron(quadratic, np.eye(2)))
+
+        def moved(frames: tuple[tf.Tensor, tf.Tensor], flows: tf.Tensor) -> list[tf.Tensor]:
+            parts = zip(frames, tf.split(flows, 2, axis=3), strict=True)
+            return [warp(frame, images.resize(flow, size)) for frame, flow in parts]
+
+        hidden, steps = self.refinement(*moved(greys, flows), vectors.squash(flows))
+        flows += steps * np.float32([time, time, -rest, -rest]) * 2
+        visible = images.resize(tf.sigmoid(self.visibility(hidden)), size)
+        weight = rest * visible / (rest * visible + time * (1 - visible) + 1e-9)
+        early, late = moved((before, after), flows)
+        return {"frame": weight * early + (1 - weight) * late, "flow": flows}

@@ -1,0 +1,94 @@
+"""Stage 1 of the local FDTN: a motion field from phase differences, coarse to fine."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.layers.base import Block, Tensors, conv
+from fdtn_tf.ops import fourier, images, vectors, windows
+from fdtn_tf.ops.warp import inside, warp
+
+LEVELS = (3, 3, 2, 1, 0)  # Halvings of the grey frame at each pass.
+_REACH = 2  # Distance to the neighbours whose motion a window may adopt.
+
+
+class PhaseStep(Block):
+    """Improves a motion field by the phase slope that remains in each window.
+
+    A network weighs the step and chooses among the neighbours' results. It can only mix measured
+    motions, so a uniform motion stays exact and a still scene stays still.
+    """
+
+    def __init__(self, depth: int) -> None:
+        super().__init__()
+        self.hidden = [conv(32, 3) for _ in range(depth)]
+        self.gain = conv(2, 1, last=True)
+        self.choice = conv(9, 1, last=True)
+
+    def call(self, flow: tf.Tensor, moments: tf.Tensor) -> tf.Tensor:
+        """`flow` `[B, H, W, 2]` in pixels of this level, and the result of `phase_moments`."""
+        pooled = images.box(moments, 3)
+        energy = images.combine(pooled, [[1], [0], [1], [0], [0], [0]]) + 0.01
+        both = tf.concat([moments, pooled], axis=3) / energy
+        _, own_target, _, matrix, target, _ = tf.split(both, [3, 2, 1, 3, 2, 1], axis=3)
+        step = fourier.solve(matrix, target, 0.02)
+        detail = tf.stop_gradient(flow - images.box(flow, 5))
+        features = vectors.squash(tf.concat([both, step, detail], axis=3))
+        hidden = tf.concat([features, 0.25 * tf.math.log(energy)], axis=3)
+        for layer in self.hidden:
+            hidden = layer(hidden)
+        gains = self.gain(hidden) + np.float32([1, 0])
+        flow += vectors.weighted_sums(tf.concat([step, own_target], axis=3), gains)
+        prior = np.float32([0, 1, 0, 1, 3, 1, 0, 1, 0])
+        return vectors.weighted_sums(_neighbours(flow), tf.nn.softmax(self.choice(hidden) + prior))
+
+
+def _neighbours(flow: tf.Tensor) -> tf.Tensor:
+    kernel = np.eye(18, dtype=np.float32).reshape(3, 3, 2, 18)
+    return tf.nn.conv2d(images.pad_edges(flow, _REACH), kernel, 1, "VALID", dilations=_REACH)
+
+
+class LocalMotion(Block):
+    """The motion between two grey frames `[B, H, W, 1]`, whose sides are multiples of 16."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.coarse = PhaseStep(depth=2)
+        self.fine = PhaseStep(depth=1)
+
+    def call(self, earlier: tf.Tensor, later: tf.Tensor, guess: tf.Tensor) -> Tensors:
+        """Starts from the flow `guess` `[B, H / 16, W / 16, 2]`.
+
+        Returns:
+            `flow` `[B, H / 2, W / 2, 2]`, in pixels, with `later` = `warp(earlier, flow)`.
+            `errors` of the same shape: the absolute change with and without that motion.
+            `mismatch` `[B, 1, 1, 1]`: the mean absolute change that the passes left.
+            `cut` `[B, 1, 1, 1]`: 1 if no motion relates the frames, else 0.
+        """
+        pyramid = [(earlier, later)]
+        while len(pyramid) <= LEVELS[0]:
+            pyramid.append((images.box(pyramid[-1][0], 4, 2), images.box(pyramid[-1][1], 4, 2)))
+        spectra = [windows.local_spectrum(frame) for _, frame in pyramid]
+        flow, mismatches = guess / 2 ** LEVELS[0], []
+        for coarser, level in zip((LEVELS[0], *LEVELS), LEVELS, strict=False):
+            if level < coarser:
+                flow = images.double(2 * flow)
+            dense = images.double(flow)
+            change = pyramid[level][1] - warp(pyramid[level][0], dense)
+            mismatches.append(images.mean(tf.abs(change)))
+            seen = tf.stop_gradient(change * inside(dense))
+            moments = windows.phase_moments(spectra[level], seen)
+            flow = (self.coarse if level else self.fine)(flow, moments)
+        errors = [images.box(tf.abs(part), 2, 2) for part in (seen, later - earlier)]
+        return {
+            "flow": flow,
+            "errors": tf.concat(errors, axis=3),
+            "mismatch": tf.add_n(mismatches[1:]) / len(mismatches[1:]),
+            "cut": _is_cut(moments, seen),
+        }
+
+
+def _is_cut(moments: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
+    """Whether the texture is unrelated after alignment (a cut), or the brightness leapt."""
+    unexplained = images.combine(images.mean(moments), [[-0.6], [0], [-0.6], [0], [0], [1]])
+    return tf.cast(tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06) > 0, tf.float32)

@@ -1,0 +1,60 @@
+"""Stage 3 of the local FDTN: the Refine Model, which says how to draw the coming frame."""
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.layers.base import Block, Tensors, conv
+from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops.warp import inside, warp
+from fdtn_tf.runtime.rendering import BLENDS
+
+_START = np.float32([-1, -3, -4, -1, -3, -1])  # Logits of `BLENDS`, close to a plain warp.
+_LOWEST = np.float32([0, 0, 0, -0.5, 0, 0])  # A negative `soft` undoes the blur of sampling.
+
+
+class LocalRefine(Block):
+    """Weighs two guesses at each point's origin, older frames, and blur where it is unsure."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entry = conv(32, 1)
+        self.around = conv(32, 1)
+        self.here = conv(32, 1)
+        self.blends = conv(len(BLENDS), 1, last=True)
+        self.nudges = conv(4, 1, last=True)
+
+    def call(
+        self, shift: tf.Tensor, guesses: tf.Tensor, traits: tf.Tensor, time: tf.Tensor
+    ) -> Tensors:
+        """All fields are `[B, H, W, ...]`, with vectors in units of half a cell.
+
+        Args:
+            shift: How far each point of the newest frame will have moved.
+            guesses: Two rough flows on the grid of the coming frame, 4 channels.
+            traits: Of each point of the newest frame, its last shift, its two errors, and hints.
+            time: `[B, 1, 1, 1]`, frames since the newest one.
+        """
+        source = tf.concat([shift, traits], axis=3)
+        found = [warp(source, guess / 2) for guess in tf.split(guesses, 2, axis=3)]
+        (first, back, first_traits), (second, _, second_traits) = (
+            tf.split(part, [2, 2, -1], axis=3) for part in found
+        )
+        flows = tf.concat([first, second], axis=3)
+        apart = second - first
+        sizes = vectors.lengths(tf.concat([flows, flows - guesses, apart, shift - first], axis=3))
+        features = [
+            first_traits,
+            second_traits,
+            traits[..., 2:4],
+            0.5 * tf.math.log(tf.stop_gradient(sizes) + 0.03),
+            tf.stop_gradient(inside(first / 2)),
+            images.spread(tf.math.log(tf.minimum(time, 6.0) + 0.5), shift),
+        ]
+        hidden = self.entry(tf.concat(features, axis=3))
+        hidden = self.here(hidden) + self.around(images.box(hidden, 3))
+        # Spreading the two flows along their difference, or along the motion, blurs that way.
+        doubt = tf.tanh(images.combine(sizes, [[0], [0], [1], [1], [1], [1]]))
+        directions = tf.concat([apart, 0.3 * tf.stop_gradient(doubt) * first], axis=3)
+        flows += vectors.weighted_sums(directions, self.nudges(hidden))
+        blends = tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
+        return {"flows": tf.concat([flows, first + back], axis=3), "blends": blends}

@@ -1,0 +1,1 @@
+"""Videos, GIFs, frame folders and `.npy` files, in and out."""

@@ -1,0 +1,47 @@
+"""What counts as frames, and the conversions between their value ranges."""
+
+import numpy as np
+
+from fdtn_tf.config import MAX_SIDE
+from fdtn_tf.errors import mismatch
+
+_ROUNDING = 1e-3  # Floats may leave [0, 1] by this much, as they do after resampling.
+
+
+def check_frames(frames: np.ndarray, *layouts: str) -> None:
+    """Refuses anything but grey or RGB frames in one of `layouts`, such as `"THWC"`."""
+    if frames.ndim not in map(len, layouts) or frames.shape[-1] not in (1, 3) or not frames.size:
+        shapes = " or ".join(f"[{', '.join(layout)}]" for layout in layouts)
+        raise mismatch("Frames", f"{shapes} with 1 or 3 channels last", f"shape {frames.shape}")
+    check_size(*frames.shape[-3:-1])
+    if frames.dtype.kind == "f":
+        low, high = frames.min(), frames.max()
+        if not (low >= -_ROUNDING and high <= 1 + _ROUNDING):
+            received = "NaN" if np.isnan(low) else f"values from {low:g} to {high:g}"
+            raise mismatch("Float frames", "values in [0, 1]", received)
+    elif frames.dtype not in (np.uint8, np.uint16):
+        raise mismatch("Frames", "uint8, uint16 or floats", frames.dtype)
+
+
+def check_size(height: int, width: int) -> None:
+    if not 1 <= min(height, width) <= max(height, width) <= MAX_SIDE:
+        raise mismatch("Frame size", f"sides of 1 to {MAX_SIDE} pixels", f"{height}×{width}")
+
+
+def white(dtype: np.dtype) -> int:
+    return 1 if dtype.kind == "f" else np.iinfo(dtype).max
+
+
+def to_unit(frames: np.ndarray) -> np.ndarray:
+    """float32 in [0, 1]."""
+    return np.divide(frames, white(frames.dtype), dtype=np.float32)
+
+
+def from_unit(frames: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """Clips floats to [0, 1] and gives them in the full range of `dtype`."""
+    frames = frames.clip(0, 1)
+    return (frames if dtype.kind == "f" else np.rint(frames * white(dtype))).astype(dtype, copy=False)
+
+
+def to_bytes(frames: np.ndarray) -> np.ndarray:
+    return frames if frames.dtype == np.uint8 else from_unit(to_unit(frames), np.dtype(np.uint8))

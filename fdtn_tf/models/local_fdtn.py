@@ -1,0 +1,147 @@
+"""FDTN for real video: the paper's three stages, once per window."""
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.config import StageOptions
+from fdtn_tf.layers.base import Tensors, serializable
+from fdtn_tf.layers.local_motion import LocalMotion
+from fdtn_tf.layers.local_refine import LocalRefine
+from fdtn_tf.layers.local_transform import HINTS, PERIODS, LocalTransform
+from fdtn_tf.models.base import FramePredictor, Time
+from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops.canvas import TensorCanvas
+from fdtn_tf.ops.warp import warp
+from fdtn_tf.runtime import rendering
+
+_CANVAS = TensorCanvas()
+
+
+@serializable
+class LocalFDTN(FramePredictor):
+    """Predicts grey or colour frames of any size. `advance` takes any positive time.
+
+    Each prediction is drawn from the newest real frames, so errors do not compound. Vectors are
+    in pixels of `grey`, the network's view of the newest frame, `[B, H, W, 1]`. The state also has
+
+    - at half that size: `velocity`, and the `traits` that the Refine Model reads;
+    - at a quarter: the past `motions` and `errors`, the `changes` of velocity that the Transform
+      Model expects, and each point's weight of being in `front`;
+    - per clip: which pairs are `known`, whether anything is `active`, the frames `elapsed` since
+      the newest one, and the `mismatch` that the motion left.
+    """
+
+    options_type = StageOptions
+    any_size = True
+    renderer = "warp"
+    drawn_from = ("flows", "blends", "detail")
+    leaps = True
+
+    def create_layers(self) -> None:
+        self.pairs = max(self.context - 1, 2)
+        self.motion = LocalMotion()
+        self.transform = LocalTransform(self.pairs) if self.options.transform_model else None
+        self.refine = LocalRefine() if self.options.refine_model else None
+
+    def encode(self, frame: tf.Tensor) -> tf.Tensor:
+        return rendering.network_input(_CANVAS, rendering.shrink(_CANVAS, frame))
+
+    def render(self, outputs: Tensors, previous: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
+        frames = (rendering.shrink(_CANVAS, frame) for frame in (previous, last))
+        return rendering.render(_CANVAS, outputs, *frames)
+
+    def start(self, frame: tf.Tensor) -> Tensors:
+        history = _zeros(images.box(frame, 4, 4), 2 * self.pairs)
+        return {
+            "grey": frame,
+            "motions": history,
+            "errors": history,
+            "known": _zeros(images.mean(frame), self.pairs),
+            "elapsed": _zeros(images.mean(frame), 1),
+        }
+
+    def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        gap = state["elapsed"] + 1
+        # Only across lost frames does the search start from the old velocity. Otherwise each
+        # pair stands alone, and the state forgets all but the last `context` frames.
+        guess = images.box(state["motions"][..., :2], 4, 4) * (gap * tf.minimum(gap - 1, 1.0))
+        pair = self.motion(state["grey"], frame, tf.stop_gradient(guess))
+        related = 1 - pair["cut"]
+        shift, errors = related * pair["flow"], related * pair["errors"]
+        coarse = images.box(shift, 2, 2)
+        older = tf.concat([state["motions"][..., :-2], state["errors"][..., :-2]], axis=3)
+        remembers = related * float(self.context > 2)
+        older_motions, older_errors = tf.split(
+            tf.stop_gradient(remembers * warp(older, coarse / 4)), 2, axis=3
+        )
+        new = {
+            "grey": frame,
+            "velocity": shift / gap,
+            "motions": tf.concat([coarse / gap, older_motions], axis=3),
+            "errors": tf.concat([images.box(errors, 2, 2), older_errors], axis=3),
+            "known": tf.concat([related, remembers * state["known"][..., :-1]], axis=3),
+            "elapsed": 0 * gap,
+            "mismatch": pair["mismatch"],
+        }
+        if self.transform:
+            texture = images.box(tf.abs(frame - images.box(frame, 3)), 4, 4)
+            changes, hints = self.transform(new["motions"], new["errors"], new["known"], texture)
+        else:
+            changes, hints = _zeros(coarse, 2 * PERIODS), _zeros(coarse, HINTS + 1)
+        hints, front = tf.split(hints, [HINTS, 1], axis=3)
+        traits = [shift, 0.5 * tf.math.log(30 * errors + 0.03), 2 * images.double(hints)]
+        busiest = tf.reduce_max(new["errors"], axis=[1, 2, 3], keepdims=True)
+        return new | {
+            "changes": changes,
+            "front": tf.exp(4 * front),
+            "traits": tf.concat(traits, axis=3),
+            "active": tf.tanh(1000 * busiest),
+        }
+
+    def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
+        elapsed = state["elapsed"] + time
+        starts, lengths = np.arange(PERIODS, dtype=np.float32), [1] * (PERIODS - 1) + [1e4]
+        spent = tf.minimum(tf.nn.relu(elapsed - starts), np.float32(lengths))
+        spent = images.combine(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
+        change = images.combine(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
+        shift = elapsed * state["velocity"] + images.double(change)
+        guesses = images.double(_origins(images.box(shift, 2, 2), state["front"]))
+        if self.refine:
+            maps = self.refine(shift, guesses, state["traits"], elapsed)
+            maps["blends"] *= state["active"]
+        else:
+            flow = warp(shift, guesses[..., :2] / 2)
+            maps = {"flows": tf.tile(flow, [1, 1, 1, 3]), "blends": _zeros(flow, 6)}
+        outputs = {
+            "detail": _detail(maps["flows"], maps["blends"]),
+            "flow": maps["flows"][..., :2],
+            "velocity": state["velocity"],
+            "mismatch": state["mismatch"],
+        }
+        return state | {"elapsed": elapsed}, maps | outputs
+
+
+def _zeros(like: tf.Tensor, channels: int) -> tf.Tensor:
+    return tf.zeros([*images.shape_of(like)[:3], channels])
+
+
+def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
+    """Two guesses at the flow on the coming frame's grid, from `shift` on the newest one's.
+
+    The first follows the motion at each place back. That misses an object which is about to
+    cover the place, so the second starts from the motion of whatever is in front nearby.
+    """
+    nearby = images.box(images.box(tf.concat([shift * front, front], axis=3), 5), 3)
+    return tf.concat([warp(shift, shift / 4), nearby[..., :2] / nearby[..., 2:]], axis=3)
+
+
+def _detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
+    """The mean flow, and how much detail finer than the working size survives the blends."""
+    first, second, _ = tf.split(flows, 3, axis=3)
+    share, _, unmoved, soft, blurred, _ = tf.split(blends, len(rendering.BLENDS), axis=3)
+    moving = first + share * (second - first)
+    spread = vectors.lengths(tf.concat([second - first, moving], axis=3))
+    mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)
+    smear = images.combine(mixing * spread, np.ones((2, 1)))
+    amount = tf.square((1 - tf.nn.relu(soft)) * (1 - blurred)) * tf.exp(-4 * smear)
+    return tf.concat([(1 - unmoved) * moving, amount], axis=3)

@@ -1,0 +1,44 @@
+"""The renderer's image operations in TensorFlow, on batches `[B, H, W, C]`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from fdtn_tf.ops import images
+from fdtn_tf.ops.warp import warp
+from fdtn_tf.runtime.rendering import Size
+
+
+class TensorCanvas:
+    """See `fdtn_tf.runtime.rendering.Canvas`."""
+
+    blur = staticmethod(images.blur)
+    grey = staticmethod(images.grey)
+    resize = staticmethod(images.resize)
+
+    def size(self, image: tf.Tensor) -> Size:
+        _, height, width, _ = images.shape_of(image)
+        return height, width
+
+    def smaller(self, a: Any, b: Any) -> Any:
+        return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
+
+    def choose(self, condition: Any, yes: Callable[[], Any], no: Callable[[], Any]) -> tf.Tensor:
+        if tf.is_tensor(condition):
+            return tf.cond(condition, yes, no)
+        return yes() if condition else no()
+
+    def floats(self, image: tf.Tensor) -> tf.Tensor:
+        return image
+
+    def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
+        size = self.size(image)
+        scale = tf.cast(size, tf.float32) / (2 * tf.cast(self.size(flow), tf.float32))
+        return warp(image, images.resize(flow * scale, size))
+
+    def blend(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
+        return self.add_product(a, b - a, weight)
+
+    def add_product(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
+        return a + images.resize(weight, self.size(a)) * b

@@ -1,0 +1,117 @@
+"""Small operations on `[B, H, W, C]` images whose size may be unknown while tracing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.ops.portable import is_portable
+
+_LUMA = np.float32([0.299, 0.587, 0.114])
+
+
+def shape_of(images: tf.Tensor) -> list[Any]:
+    """Each dimension as an int where it is known, and as a tensor otherwise."""
+    return [tf.shape(images)[axis] if n is None else n for axis, n in enumerate(images.shape)]
+
+
+def combine(images: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
+    """Fixed linear combinations of the channels: `images @ matrix`.
+
+    Slicing, tiling and summing a few channels all run faster in this form.
+    """
+    matrix = np.asarray(matrix, np.float32)
+    if is_portable():
+        return tf.nn.conv2d(images, matrix[None, None], 1, "VALID")
+    product = tf.reshape(images, [-1, matrix.shape[0]]) @ matrix
+    return tf.reshape(product, [*shape_of(images)[:3], matrix.shape[1]])
+
+
+def grey(images: tf.Tensor) -> tf.Tensor:
+    """The luma `[B, H, W, 1]` of grey or RGB images."""
+    if images.shape[3] == 1:
+        return images
+    if images.shape[3] == len(_LUMA):
+        return combine(images, _LUMA[:, None])
+    # With unknown channels, a grey frame broadcasts against the weights, which sum to 1.
+    return tf.reduce_sum(images * _LUMA, axis=3, keepdims=True)
+
+
+def pad_edges(images: tf.Tensor, width: int) -> tf.Tensor:
+    """Repeats the outermost pixels `width` times on every side."""
+    rows = tf.concat([images[:, :1]] * width + [images] + [images[:, -1:]] * width, axis=1)
+    return tf.concat([rows[:, :, :1]] * width + [rows] + [rows[:, :, -1:]] * width, axis=2)
+
+
+def box(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
+    """The mean over windows of `width`×`width` pixels, or over their part inside the image."""
+    return tf.nn.avg_pool2d(images, width, stride, "SAME")
+
+
+def mean(images: tf.Tensor) -> tf.Tensor:
+    """The mean of each channel, `[B, 1, 1, C]`."""
+    return tf.reduce_mean(images, axis=[1, 2], keepdims=True)
+
+
+def spread(values: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+    """`values` `[B, 1, 1, C]` at every pixel of `like`."""
+    return tf.tile(values, [1, *shape_of(like)[1:3], 1])
+
+
+def resize(images: tf.Tensor, size: Sequence[Any]) -> tf.Tensor:
+    """Bilinear, with pixel centres at half steps, like OpenCV's `INTER_LINEAR`."""
+    old = images.shape[1:3]
+    if not any(map(tf.is_tensor, size)) and tuple(size) == tuple(old):
+        return images
+    if not _suits_matrices(images, size):
+        return tf.image.resize(images, size)
+    places = [(np.arange(n) + 0.5) * o / n - 0.5 for o, n in zip(old, size, strict=True)]
+    distances = [at.clip(0, o - 1)[:, None] - np.arange(o) for o, at in zip(old, places, strict=True)]
+    return _by_matrices(images, *(np.maximum(1 - np.abs(distance), 0) for distance in distances))
+
+
+def blur(images: tf.Tensor, taps: int) -> tf.Tensor:
+    """A binomial filter of odd width, with the edges repeated."""
+
+    def down(values: Any) -> Any:
+        for _ in range(taps - 1):
+            values = (values[:, 1:] + values[:, :-1]) / 2
+        return values
+
+    size = shape_of(images)[1:3]
+    if _suits_matrices(images, size):
+        padded = (np.pad(np.eye(n), [(0, 0), (taps // 2,) * 2], "edge") for n in size)
+        return _by_matrices(images, *(down(matrix).T for matrix in padded))
+    images = down(pad_edges(images, taps // 2))
+    for _ in range(taps - 1):
+        images = (images[:, :, 1:] + images[:, :, :-1]) / 2
+    return images
+
+
+def _suits_matrices(images: tf.Tensor, size: Sequence[Any]) -> bool:
+    """At the size of training crops, TensorFlow filters many times faster by matrix products."""
+    if is_portable() or any(map(tf.is_tensor, (*shape_of(images)[1:], *size))):
+        return False
+    return max(*images.shape[1:3], *size) * images.shape[3] <= 512
+
+
+def _by_matrices(images: tf.Tensor, down: np.ndarray, across: np.ndarray) -> tf.Tensor:
+    """Applies a `[new, old]` matrix along each axis."""
+    _, height, width, channels = images.shape
+    across = np.kron(across.T, np.eye(channels)).astype(np.float32)
+    rows = tf.reshape(images, [-1, width * channels]) @ across
+    result = tf.matmul(down.astype(np.float32), tf.reshape(rows, [-1, height, across.shape[1]]))
+    return tf.reshape(result, [-1, len(down), across.shape[1] // channels, channels])
+
+
+def double(images: tf.Tensor) -> tf.Tensor:
+    """`resize` to twice the size."""
+    _, height, width, channels = shape_of(images)
+    if not is_portable() or isinstance(height, int):
+        return resize(images, (2 * height, 2 * width))
+    # XNNPACK resizes only to a constant size, but convolves at any.
+    taps = np.array([[0.25, 0], [0.75, 0.75], [0, 0.25]])
+    kernel = np.einsum("ya,xb,ij->yxiabj", taps, taps, np.eye(channels))
+    kernel = kernel.reshape(3, 3, channels, 4 * channels).astype(np.float32)
+    return tf.nn.depth_to_space(tf.nn.conv2d(pad_edges(images, 1), kernel, 1, "VALID"), 2)

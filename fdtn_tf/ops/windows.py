@@ -1,0 +1,53 @@
+"""Phase differences per window: the local form of the FDTN paper's Eq. 1.
+
+Windows are 8×8 pixels under a Hann taper, two pixels apart. A local spectrum is
+`[B, H / 2, W / 2, 2 F]`: the real parts of the F lowest frequencies, then their imaginary parts.
+"""
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.ops import fourier
+from fdtn_tf.ops.images import combine, pad_edges
+
+SIZE, STRIDE = 8, 2
+_CYCLES = [(0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0), (2, 2), (2, -2)]
+_SLOPES = -2 * np.pi * np.array(_CYCLES) / SIZE  # Phase per pixel of (dy, dx), [F, 2].
+
+
+def _kernel() -> np.ndarray:
+    places = np.arange(SIZE) - (SIZE - 1) / 2
+    taper = np.cos(np.pi * places / (SIZE + 1)) ** 2
+    window = np.outer(taper, taper)[..., None] / taper.sum() ** 2
+    phase = places[:, None, None] * _SLOPES[:, 0] + places[None, :, None] * _SLOPES[:, 1]
+    waves = np.concatenate([np.cos(phase), np.sin(phase)], axis=2)
+    # Without their mean the filters ignore brightness. The gain keeps squares within float16.
+    waves -= (window * waves).sum(axis=(0, 1))
+    return (64 * window * waves)[:, :, None].astype(np.float32)
+
+
+def local_spectrum(grey: tf.Tensor) -> tf.Tensor:
+    """The spectrum of each window of `grey` `[B, H, W, 1]`, whose sides are even."""
+    return tf.nn.conv2d(pad_edges(grey, (SIZE - STRIDE) // 2), _kernel(), STRIDE, "VALID")
+
+
+def phase_moments(spectrum: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
+    """The least-squares problem for the shift that led to a frame, `[B, H / 2, W / 2, 6]`.
+
+    Args:
+        spectrum: The local spectrum of the later frame.
+        change: The later frame minus the earlier one, `[B, H, W, 1]`.
+
+    Returns:
+        Five channels for `fourier.solve`, three moments and then two targets, which fit a phase
+        ramp to the cross-power; and the power of the change.
+    """
+    difference = tf.nn.conv2d(change, _kernel(), STRIDE, "SAME")
+    later = tf.split(spectrum, 2, axis=3)
+    earlier = tf.split(spectrum - difference, 2, axis=3)
+    _, sine = fourier.cross_power(earlier, later)
+    power = tf.square(spectrum) + tf.square(spectrum - difference)
+    dy, dx = np.tile(_SLOPES, (2, 1)).T
+    moments = combine(power, np.stack([dy * dy, dy * dx, dx * dx], axis=1) / 2)
+    unexplained = combine(tf.square(difference), (dy * dy + dx * dx)[:, None] / 2)
+    return tf.concat([moments, combine(sine, _SLOPES), unexplained], axis=3)

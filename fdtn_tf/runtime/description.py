@@ -1,0 +1,39 @@
+"""What an export says about itself, so that the runtime needs nothing else."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Self
+
+from fdtn_tf.errors import FdtnError, check_version
+
+FORMAT_VERSION = 1
+TFLITE_METADATA = "fdtn.json"
+SAVED_MODEL_ASSET = Path("assets.extra", "fdtn.json")
+
+
+@dataclasses.dataclass(frozen=True)
+class Description:
+    """The signatures `start`, `observe` and `advance` follow `FramePredictor`'s methods."""
+
+    arch: str
+    context: int  # Frames that the model uses; two are enough.
+    frame_shape: tuple[int, ...] | None  # (H, W, C), or None for any.
+    renderer: str = "direct"  # "warp" takes grey frames and gives maps to draw from.
+    leaps: bool = False  # Whether `advance` takes times over one frame.
+    interpolates: bool = False  # An interpolator has only `serving_default`.
+    steps: int = 1  # Frames that `serving_default` returns.
+    value_range: tuple[float, ...] = (0.0, 1.0)
+    format_version: int = FORMAT_VERSION
+
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self), indent=2)
+
+    @classmethod
+    def from_json(cls, text: bytes, origin: object) -> Self:
+        try:
+            stored = json.loads(text)
+            check_version(origin, stored["format_version"], FORMAT_VERSION)
+            return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+        except (json.JSONDecodeError, KeyError, TypeError) as error:
+            raise FdtnError(f"The description in {origin} is damaged: {error}") from error

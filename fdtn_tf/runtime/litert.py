@@ -1,0 +1,66 @@
+"""Runs the signatures of a `.tflite` export on LiteRT."""
+
+import functools
+import os
+import struct
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter
+
+from fdtn_tf.errors import FdtnError
+from fdtn_tf.runtime.description import TFLITE_METADATA, Description
+from fdtn_tf.runtime.predictor import Predictor
+from fdtn_tf.runtime.rollout import Arrays, Steps
+
+_MOST_THREADS = 4
+_SHAPES_KEPT = 4
+
+
+def open_tflite(file: Path, threads: int | None) -> Predictor:
+    content = file.read_bytes()
+    threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    return Predictor(read_description(content, file), _Interpreters(content, threads, file))
+
+
+def read_description(content: bytes, origin: Path) -> Description:
+    if not schema.Model.ModelBufferHasIdentifier(content, 0):
+        raise FdtnError(f"{origin} is not a TFLite file.")
+    try:
+        model = schema.Model.GetRootAs(content)
+        for entry in map(model.Metadata, range(model.MetadataLength())):
+            if entry.Name().decode() == TFLITE_METADATA:
+                text = model.Buffers(entry.Buffer()).DataAsNumpy().tobytes()
+                return Description.from_json(text, origin)
+    except (struct.error, TypeError) as error:
+        raise FdtnError(f"{origin} is cut off or damaged.") from error
+    raise FdtnError(f"{origin} was not written by `fdtn export`: it has no {TFLITE_METADATA}.")
+
+
+class _Interpreters(threading.local):
+    """One interpreter per thread and input shape: they are not thread-safe, and slow to resize."""
+
+    def __init__(self, content: bytes, threads: int, origin: Path) -> None:
+        self.content, self.threads, self.origin = content, threads, origin
+        self.for_shape = functools.lru_cache(_SHAPES_KEPT)(self._create)
+
+    def __call__(self, shape: tuple[int, ...]) -> Steps:
+        return self.for_shape(shape)
+
+    def _create(self, shape: tuple[int, ...]) -> Steps:
+        # Waking a second thread takes longer than a small frame does.
+        threads = self.threads if np.prod(shape) > 8192 else 1
+        try:
+            interpreter = Interpreter(model_content=self.content, num_threads=threads)
+        except ValueError as error:
+            raise FdtnError(f"{self.origin} is cut off or damaged: {error}") from error
+        signatures = interpreter.get_signature_list()
+        runners: dict[str, Any] = {name: interpreter.get_signature_runner(name) for name in signatures}
+
+        def run(name: str, inputs: Arrays) -> Arrays:
+            return runners[name](**{key: inputs[key] for key in signatures[name]["inputs"]})
+
+        return run

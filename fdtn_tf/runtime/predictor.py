@@ -1,0 +1,128 @@
+"""What `fdtn_tf.load` returns."""
+
+import math
+import numbers
+from collections.abc import Iterator
+
+import numpy as np
+
+from fdtn_tf.config import MAX_STEPS
+from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.frames import check_frames
+from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.renderers import RENDERERS
+from fdtn_tf.runtime.rollout import Backend, Rollout
+
+
+class Predictor:
+    """Predicts the frames that follow others. Several threads may use one predictor.
+
+    Frames are grey or RGB with channels last: uint8, uint16, or floats in [0, 1]. Predictions
+    have the size and dtype of the input.
+    """
+
+    def __init__(self, description: Description, backend: Backend) -> None:
+        self.description = description
+        self._backend = backend
+        self._renderer = RENDERERS[description.renderer]
+
+    def predict(self, frames: np.ndarray, steps: int = 1) -> np.ndarray:
+        """The `steps` frames after `frames`, which are `[T, H, W, C]` or `[B, T, H, W, C]`.
+
+        Two frames are enough, and only the last `description.context` are used.
+        """
+        frames = self._checked(frames, steps, "THWC", "BTHWC")
+        clips = frames if frames.ndim == 5 else frames[None]
+        future = np.empty((len(clips), steps, *clips.shape[2:]), clips.dtype)
+        for first in range(0, len(clips), size := self._renderer.batch_size):
+            for step, batch in enumerate(self._roll(clips[first : first + size], steps)):
+                future[first : first + size, step] = batch
+        return future if frames.ndim == 5 else future[0]
+
+    def iterate(self, frames: np.ndarray, steps: int = 1) -> Iterator[np.ndarray]:
+        """`predict` for one clip, a frame at a time, so that memory holds no others."""
+        clips = self._checked(frames, steps, "THWC")[None]
+        return (batch[0] for batch in self._roll(clips, steps))
+
+    def stream(self) -> "Stream":
+        return Stream(self)
+
+    def check(self, frames: np.ndarray, *layouts: str) -> None:
+        """Refuses frames that this model cannot take."""
+        check_frames(frames, *layouts)
+        if (shape := self.description.frame_shape) not in (None, frames.shape[-3:]):
+            raise mismatch("This model has a fixed frame size", f"(H, W, C) = {shape}", frames.shape[-3:])
+
+    def start(self, frames: np.ndarray) -> Rollout:
+        return Rollout.start(self._backend, self._renderer, frames)
+
+    def _checked(self, frames: np.ndarray, steps: int, *layouts: str) -> np.ndarray:
+        check_steps(steps)
+        frames = as_array(frames)
+        self.check(frames, *layouts)
+        if frames.shape[-4] < 2:
+            raise mismatch("Too few frames", "at least 2", frames.shape[-4])
+        return frames[..., -self.description.context :, :, :, :]
+
+    def _roll(self, clips: np.ndarray, steps: int) -> Iterator[np.ndarray]:
+        rollout = self.start(clips[:, 0])
+        for time in range(1, clips.shape[1]):
+            rollout = rollout.observe(clips[:, time])
+        for _ in range(steps):
+            rollout = rollout.advance(1)
+            yield rollout.render()
+
+
+class Stream:
+    """Takes frames as they arrive, and does each one's work once. Use it from one thread."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        self._rollout: Rollout | None = None
+        self._newest: np.ndarray | None = None
+        self._knows_motion = False
+
+    def push(self, frame: np.ndarray | None) -> None:
+        """Adds the next frame `[H, W, C]`, or `None` for one that was lost."""
+        if frame is None:
+            # With no motion known yet, the stream starts afresh at the next real frame.
+            known = self._rollout if self._knows_motion else None
+            self._rollout = known.advance(1) if known else None
+            return
+        frame = as_array(frame).copy()  # The caller may reuse its buffer.
+        self._predictor.check(frame, "HWC")
+        if self._newest is not None and _form(frame) != _form(self._newest):
+            raise mismatch("Frames of one stream", _form(self._newest), _form(frame))
+        self._knows_motion = self._rollout is not None
+        take = self._rollout.observe if self._rollout else self._predictor.start
+        self._rollout, self._newest = take(frame[None]), frame
+
+    def predict(self, ahead: float = 1.0) -> np.ndarray:
+        """The frame `ahead` frame times after the last push, lost or not. The state stays."""
+        if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):
+            raise mismatch("ahead", f"a number above 0 and up to {MAX_STEPS}", repr(ahead))
+        if self._newest is None:
+            raise FdtnError("Too few frames: expected at least 1 pushed frame, received 0.")
+        if not (self._rollout and self._knows_motion):
+            return self._newest.copy()
+        rollout = self._rollout
+        whole = 0 if self._predictor.description.leaps else math.ceil(ahead) - 1
+        for _ in range(whole):
+            rollout = rollout.advance(1)
+        return rollout.advance(ahead - whole).render()[0]
+
+
+def check_steps(steps: int) -> None:
+    if not (isinstance(steps, numbers.Integral) and 1 <= steps <= MAX_STEPS):
+        raise mismatch("steps", f"a whole number from 1 to {MAX_STEPS}", repr(steps))
+
+
+def as_array(frames: np.ndarray) -> np.ndarray:
+    try:
+        return np.asarray(frames)
+    except ValueError as error:
+        raise mismatch("Frames", "all of one size", "mixed sizes") from error
+
+
+def _form(frame: np.ndarray) -> str:
+    return f"{frame.dtype} {list(frame.shape)}"

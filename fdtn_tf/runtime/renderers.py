@@ -1,0 +1,60 @@
+"""The runtime's side of `FramePredictor.encode` and `FramePredictor.render`."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+
+from fdtn_tf.media.frames import from_unit, to_unit, white
+from fdtn_tf.runtime import rendering
+from fdtn_tf.runtime.canvas import ArrayCanvas
+
+
+class Renderer(Protocol):
+    batch_size: int  # Clips that go through the network together.
+
+    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Any]:
+        """The network's input for `frames` `[B, H, W, C]`, and what `render` needs of them."""
+
+    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+        """`[B, H, W, C]` in the dtype of the frames."""
+
+
+class Direct:
+    """For networks that take and give whole frames."""
+
+    batch_size = 64
+
+    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.dtype]:
+        return to_unit(frames), frames.dtype
+
+    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+        return from_unit(outputs["prediction"], last)
+
+
+class Warp:
+    """For the local FDTN. Frames keep their own value range throughout, to save conversions."""
+
+    batch_size = 1
+    canvas = ArrayCanvas()
+
+    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[rendering.Frame, np.dtype]]:
+        image = frames[0, ..., 0] if frames.shape[3] == 1 else frames[0]
+        image = np.ascontiguousarray(image, np.float32 if image.dtype.kind == "f" else None)
+        frame = rendering.shrink(self.canvas, image)
+        grey = rendering.network_input(self.canvas, frame) / np.float32(white(image.dtype))
+        return grey[None, ..., None], (frame, frames.dtype)
+
+    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+        maps = {name: values[0] for name, values in outputs.items()}
+        frame, dtype = last
+        image = rendering.render(self.canvas, maps, previous[0], frame)
+        if dtype == np.uint8:
+            image = cv2.convertScaleAbs(cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)[1])
+        else:
+            image = from_unit(image / np.float32(white(dtype)), dtype)
+        return np.atleast_3d(image)[None]
+
+
+RENDERERS: dict[str, Renderer] = {"direct": Direct(), "warp": Warp()}
