@@ -8,7 +8,9 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def random_path(rng: np.random.Generator, length: int, speed: float, spin: float = 1e-3) -> np.ndarray:
+def random_path(
+    rng: np.random.Generator, length: int, speed: float, spin: float = 1e-3
+) -> np.ndarray:
     """`[length, 4]`: x and y in pixels, angle, and log scale, all zero in the middle of the clip.
 
     The velocity is a drift of about `speed` pixels per frame, plus sway, tremor and jitter in

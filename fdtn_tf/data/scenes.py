@@ -32,7 +32,9 @@ def sampler(config: DataConfig, split: str) -> Sampler:
     return sample
 
 
-def _scene(rng: np.random.Generator, textures: list[np.ndarray], length: int, size: Size) -> np.ndarray:
+def _scene(
+    rng: np.random.Generator, textures: list[np.ndarray], length: int, size: Size
+) -> np.ndarray:
     def texture() -> np.ndarray:
         return textures[rng.integers(len(textures))]
 
@@ -57,10 +59,14 @@ def _anywhere(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 def _motion_blur(rng: np.random.Generator, image: np.ndarray, path: np.ndarray) -> np.ndarray:
     width, height = (np.abs(path[-1, :2] - path[0, :2]) / len(path) * rng.uniform(0, 0.5)) + 1
-    return np.atleast_3d(cv2.blur(image, (int(width), int(height)))) if width + height > 3 else image
+    return (
+        np.atleast_3d(cv2.blur(image, (int(width), int(height)))) if width + height > 3 else image
+    )
 
 
-def _drive(rng: np.random.Generator, image: np.ndarray, camera: np.ndarray, size: Size) -> np.ndarray:
+def _drive(
+    rng: np.random.Generator, image: np.ndarray, camera: np.ndarray, size: Size
+) -> np.ndarray:
     """Forward motion between a floor and two walls, onto which `image` is projected."""
     y, x = np.indices(size, np.float32)
     vanishing = rng.uniform([-1.5, -0.3], [2.5, 0.8]) * size[::-1]
@@ -68,23 +74,31 @@ def _drive(rng: np.random.Generator, image: np.ndarray, camera: np.ndarray, size
     y -= vanishing[1]
     nearness = np.maximum(np.abs(x) / log_uniform(rng, 200, 800), y / log_uniform(rng, 100, 250))
     speed = log_uniform(rng, 0.02, 0.2) / max(1.0, float(nearness.max()))
-    origin = (_anywhere(rng, image)[:2] + vanishing - np.array(size[::-1]) / 2 + camera[:, :2]).tolist()
+    origin = (
+        _anywhere(rng, image)[:2] + vanishing - np.array(size[::-1]) / 2 + camera[:, :2]
+    ).tolist()
     frames = []
     for time, (left, top) in enumerate(origin):
         scale = 1.4 / (1 + nearness * (speed * time))
         where = x * scale + left, y * scale + top
-        frames.append(np.atleast_3d(cv2.remap(image, *where, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)))
+        frames.append(
+            np.atleast_3d(cv2.remap(image, *where, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT))
+        )
     return np.stack(frames)
 
 
-def _add_object(rng: np.random.Generator, clip: np.ndarray, image: np.ndarray, carried: np.ndarray) -> None:
+def _add_object(
+    rng: np.random.Generator, clip: np.ndarray, image: np.ndarray, carried: np.ndarray
+) -> None:
     """Draws a textured shape with its own motion over `clip`, in place."""
     size = clip.shape[1], clip.shape[2]
     radius = log_uniform(rng, 0.08, 0.5) * min(size) + 2
     path = carried + random_path(rng, len(clip), log_uniform(rng, 0.3, 6), spin=0.15 / radius)
     side = int(4 * radius)
     angles = np.linspace(0, 2 * np.pi, rng.integers(4, 16), endpoint=False)
-    outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(0.5, 1.2, (len(angles), 1))
+    outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(
+        0.5, 1.2, (len(angles), 1)
+    )
     outline *= radius * np.array([log_uniform(rng, 0.15, 1.2), 1.5])
     mask = np.zeros((side, side), np.uint8)
     cv2.fillPoly(mask, [np.int32(outline + side / 2)], 255, cv2.LINE_AA)

@@ -26,7 +26,9 @@ class SegmentCache:
 
     def __init__(self, short_side: int, channels: int) -> None:
         self.short_side, self.channels = short_side, channels
-        self.folder = Path(os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf"))
+        self.folder = Path(
+            os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf")
+        )
         self.folder /= "segments"
         self.used = self._make_room()
 

@@ -31,7 +31,11 @@ def sampler(config: DataConfig, split: str) -> Sampler:
     if len(sources) < _FEWEST_TO_SPLIT:
         return Library(sources, split, config, split == "train").sample
     held = max(1, len(sources) // 10)
-    chosen = {"test": slice(held), "validation": slice(held, 2 * held), "train": slice(2 * held, None)}
+    chosen = {
+        "test": slice(held),
+        "validation": slice(held, 2 * held),
+        "train": slice(2 * held, None),
+    }
     return Library(sources[chosen.get(split, slice(None))], "all", config, split == "train").sample
 
 
@@ -40,7 +44,9 @@ def _sources(folder: str) -> list[Path]:
     root = Path(folder).expanduser()
     if not folder or not (sources := find_footage(root)):
         received = f"{folder}, which " + ("has none" if root.exists() else "is missing")
-        raise mismatch("data_dir", "a folder of videos or frame folders", received if folder else "none")
+        raise mismatch(
+            "data_dir", "a folder of videos or frame folders", received if folder else "none"
+        )
     return sorted(sources, key=lambda path: hashlib.sha256(bytes(path.relative_to(root))).digest())
 
 
@@ -84,7 +90,9 @@ class Library:
                 start = rng.integers(len(segment) - length + 1)
                 return segment[start : start + length]
         needed = length if self.part == "all" else f"{3 * length + 2}, to be split by time"
-        raise FdtnError(f"{path} is too short: expected frames: {needed}; received {footage.length}.")
+        raise FdtnError(
+            f"{path} is too short: expected frames: {needed}; received {footage.length}."
+        )
 
     def _span(self, frames: int, length: int) -> tuple[int, int]:
         held = max(length + 1, frames // 10)

@@ -38,7 +38,9 @@ def open_run(run: Run) -> Predictor:
 
 def open_saved_model(folder: Path) -> Predictor:
     if not (asset := folder / SAVED_MODEL_ASSET).is_file():
-        raise FdtnError(f"{folder} was not written by `fdtn export`: it has no {SAVED_MODEL_ASSET}.")
+        raise FdtnError(
+            f"{folder} was not written by `fdtn export`: it has no {SAVED_MODEL_ASSET}."
+        )
     description = Description.from_json(asset.read_bytes(), asset)
     if description.interpolates:
         raise FdtnError(_INTERPOLATES.format(folder))
@@ -46,7 +48,9 @@ def open_saved_model(folder: Path) -> Predictor:
     return _predictor(description, loaded.signatures, loaded)
 
 
-def _predictor(description: Description, signatures: Mapping[str, Signature], owner: object) -> Predictor:
+def _predictor(
+    description: Description, signatures: Mapping[str, Signature], owner: object
+) -> Predictor:
     def run(name: str, inputs: Arrays, _weights: object = owner) -> Arrays:
         # Signatures hold their variables weakly, so this function keeps their owner alive.
         keys = signatures[name].structured_input_signature[1]

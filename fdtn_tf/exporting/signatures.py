@@ -13,9 +13,13 @@ Shape = Sequence[int | None]
 Signature = Any  # A concrete function from keyword tensors to a dict of tensors.
 
 
-def trace(function: Callable[[Tensors], Tensors], dtype: tf.DType = tf.float32, **shapes: Shape) -> Signature:
+def trace(
+    function: Callable[[Tensors], Tensors], dtype: tf.DType = tf.float32, **shapes: Shape
+) -> Signature:
     specs = {name: tf.TensorSpec(shape, dtype, name) for name, shape in shapes.items()}
-    return tf.function(lambda **inputs: function(inputs), autograph=False).get_concrete_function(**specs)
+    return tf.function(lambda **inputs: function(inputs), autograph=False).get_concrete_function(
+        **specs
+    )
 
 
 class Steps:

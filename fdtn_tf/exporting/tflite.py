@@ -16,7 +16,12 @@ def convert(signatures: dict[str, Signature], description: Description) -> bytes
     with tempfile.TemporaryDirectory() as folder:
         holder = tf.Module()
         holder.weights = list({id(v): v for s in signatures.values() for v in s.variables}.values())
-        tf.saved_model.save(holder, folder, signatures, tf.saved_model.SaveOptions(experimental_custom_gradients=False))
+        tf.saved_model.save(
+            holder,
+            folder,
+            signatures,
+            tf.saved_model.SaveOptions(experimental_custom_gradients=False),
+        )
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(signatures))
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
         content = converter.convert()

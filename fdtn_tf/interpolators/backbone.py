@@ -54,7 +54,7 @@ class Backbone(Block):
         inputs = [vectors.squash(motions), cues] + ([] if extra is None else [extra])
         hidden, skips = tf.concat(inputs, axis=3), []
         for level in self.encoder:
-            hidden = level(images.box(hidden, 2, 2) if skips else hidden)
+            hidden = level(images.pool(hidden, 2, 2) if skips else hidden)
             skips.append(hidden)
         for level, skip in zip(self.decoder[::-1], skips[-2::-1], strict=True):
             hidden = images.resize(hidden, images.shape_of(skip)[1:3])

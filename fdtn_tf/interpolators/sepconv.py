@@ -54,6 +54,8 @@ def separable_filter(frames: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tens
     shifted = [padded[..., x : x + width] for x in range(taps)]
     total = 0.0
     for y, row in enumerate(rows):
-        terms = [part[:, :, y : y + height] * tap for part, tap in zip(shifted, columns, strict=True)]
+        terms = [
+            part[:, :, y : y + height] * tap for part, tap in zip(shifted, columns, strict=True)
+        ]
         total += row * tf.add_n(terms)
     return tf.transpose(total, [0, 2, 3, 1])

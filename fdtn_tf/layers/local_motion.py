@@ -30,7 +30,7 @@ class PhaseStep(Block):
         pooled = images.box(moments, 3)
         energy = images.combine(pooled, [[1], [0], [1], [0], [0], [0]]) + 0.01
         both = tf.concat([moments, pooled], axis=3) / energy
-        _, own_target, _, matrix, target, _ = tf.split(both, [3, 2, 1, 3, 2, 1], axis=3)
+        _, own_target, _, matrix, target, _ = images.split(both, [3, 2, 1, 3, 2, 1])
         step = fourier.solve(matrix, target, 0.02)
         detail = tf.stop_gradient(flow - images.box(flow, 5))
         features = vectors.squash(tf.concat([both, step, detail], axis=3))
@@ -40,7 +40,7 @@ class PhaseStep(Block):
         gains = self.gain(hidden) + np.float32([1, 0])
         flow += vectors.weighted_sums(tf.concat([step, own_target], axis=3), gains)
         prior = np.float32([0, 1, 0, 1, 3, 1, 0, 1, 0])
-        return vectors.weighted_sums(_neighbours(flow), tf.nn.softmax(self.choice(hidden) + prior))
+        return vectors.weighted_sums(_neighbours(flow), images.softmax(self.choice(hidden) + prior))
 
 
 def _neighbours(flow: tf.Tensor) -> tf.Tensor:
@@ -91,4 +91,6 @@ class LocalMotion(Block):
 def _is_cut(moments: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
     """Whether the texture is unrelated after alignment (a cut), or the brightness leapt."""
     unexplained = images.combine(images.mean(moments), [[-0.6], [0], [-0.6], [0], [0], [1]])
-    return tf.cast(tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06) > 0, tf.float32)
+    return tf.cast(
+        tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06) > 0, tf.float32
+    )

@@ -35,9 +35,9 @@ class LocalRefine(Block):
             time: `[B, 1, 1, 1]`, frames since the newest one.
         """
         source = tf.concat([shift, traits], axis=3)
-        found = [warp(source, guess / 2) for guess in tf.split(guesses, 2, axis=3)]
+        found = [warp(source, guess / 2) for guess in images.split(guesses, [2, 2])]
         (first, back, first_traits), (second, _, second_traits) = (
-            tf.split(part, [2, 2, -1], axis=3) for part in found
+            images.split(part, [2, 2, part.shape[3] - 4]) for part in found
         )
         flows = tf.concat([first, second], axis=3)
         apart = second - first
@@ -51,7 +51,7 @@ class LocalRefine(Block):
             images.spread(tf.math.log(tf.minimum(time, 6.0) + 0.5), shift),
         ]
         hidden = self.entry(tf.concat(features, axis=3))
-        hidden = self.here(hidden) + self.around(images.box(hidden, 3))
+        hidden = self.here(hidden) + self.around(images.pool(hidden, 3))
         # Spreading the two flows along their difference, or along the motion, blurs that way.
         doubt = tf.tanh(images.combine(sizes, [[0], [0], [1], [1], [1], [1]]))
         directions = tf.concat([apart, 0.3 * tf.stop_gradient(doubt) * first], axis=3)

@@ -70,14 +70,16 @@ class LocalTransform(Block):
         near = self.near(self.entry(features))
         coarse = self.down(near)
         overall = self.overall[1](self.overall[0](images.mean(coarse)))
-        coarse += self.wide(images.box(coarse, 3) + overall)
+        coarse += self.wide(images.pool(coarse, 3) + overall)
         return near + self.exit(near + images.double(self.up(coarse)))
 
 
 def _agreement(fields: tf.Tensor) -> tf.Tensor:
     """The dot product of each pair of vectors, which does not depend on their direction."""
     count = fields.shape[3] // 2
-    first, second = (np.kron(np.eye(count)[:, ends], np.eye(2)) for ends in np.triu_indices(count, 1))
+    first, second = (
+        np.kron(np.eye(count)[:, ends], np.eye(2)) for ends in np.triu_indices(count, 1)
+    )
     products = images.combine(fields, first) * images.combine(fields, second)
     sums = np.kron(np.eye(first.shape[1] // 2), np.ones((2, 1)))
     return vectors.squash(images.combine(products, sums))

@@ -73,7 +73,9 @@ class MarginModel(Block):
     def _beyond(self, strip: tf.Tensor) -> tf.Tensor:
         """What follows to the right of `strip` `[B, C, H, depth]`."""
         channels, height = strip.shape[1:3]
-        padded = tf.pad(tf.reshape(strip, [-1, height, self.depth, 1]), [[0, 0], [2, 2], [0, 0], [0, 0]])
+        padded = tf.pad(
+            tf.reshape(strip, [-1, height, self.depth, 1]), [[0, 0], [2, 2], [0, 0], [0, 0]]
+        )
         beyond = self.network(padded)
         # Scaled by the edge's own pixel, so that an empty edge stays exactly empty.
         return tf.reshape(beyond, [-1, channels, height, beyond.shape[-1]]) * strip[..., -1:]

@@ -40,7 +40,9 @@ def to_unit(frames: np.ndarray) -> np.ndarray:
 def from_unit(frames: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """Clips floats to [0, 1] and gives them in the full range of `dtype`."""
     frames = frames.clip(0, 1)
-    return (frames if dtype.kind == "f" else np.rint(frames * white(dtype))).astype(dtype, copy=False)
+    return (frames if dtype.kind == "f" else np.rint(frames * white(dtype))).astype(
+        dtype, copy=False
+    )
 
 
 def to_bytes(frames: np.ndarray) -> np.ndarray:

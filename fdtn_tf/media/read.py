@@ -181,7 +181,9 @@ class _Video(Footage):
                     raise FdtnError(f"{self.path} has no video stream.")
                 yield container, streams[0]
         except av.FFmpegError as error:
-            raise FdtnError(f"{self.path} is empty, cut off, or not a video: {error.strerror}.") from error
+            raise FdtnError(
+                f"{self.path} is empty, cut off, or not a video: {error.strerror}."
+            ) from error
 
     def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
         with self._open() as (container, stream):
@@ -190,7 +192,9 @@ class _Video(Footage):
                 if position >= stop:
                     return
                 if position >= start:
-                    yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), self.turns))
+                    yield np.ascontiguousarray(
+                        np.rot90(frame.to_ndarray(format="rgb24"), self.turns)
+                    )
 
     def _decode(
         self, container: av.container.InputContainer, stream: av.VideoStream, start: int
@@ -203,8 +207,12 @@ class _Video(Footage):
         rate, origin = self.playback.rate, self.origin
         for lead in (0, 64, start):
             if start:
-                container.seek(int((origin + max(0, start - lead) / rate) / stream.time_base), stream=stream)
-            timed = ((round((frame.time - origin) * rate), frame) for frame in container.decode(stream))
+                container.seek(
+                    int((origin + max(0, start - lead) / rate) / stream.time_base), stream=stream
+                )
+            timed = (
+                (round((frame.time - origin) * rate), frame) for frame in container.decode(stream)
+            )
             first = list(itertools.islice(timed, 1))
             # Containers without an index, such as MPEG-TS, land after the wanted frame.
             if lead >= start or (first and first[0][0] <= start):

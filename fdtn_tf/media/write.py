@@ -70,13 +70,21 @@ def _write_images(folder: Path, frames: Iterable[np.ndarray]) -> None:
 
 
 def _write_video(
-    file: Path, suffix: str, frames: Iterable[np.ndarray], shape: tuple[int, ...], playback: Playback
+    file: Path,
+    suffix: str,
+    frames: Iterable[np.ndarray],
+    shape: tuple[int, ...],
+    playback: Playback,
 ) -> None:
     pictures = (
-        av.VideoFrame.from_ndarray(np.broadcast_to(to_bytes(frame), (*shape[:2], 3)).copy(), "rgb24")
+        av.VideoFrame.from_ndarray(
+            np.broadcast_to(to_bytes(frame), (*shape[:2], 3)).copy(), "rgb24"
+        )
         for frame in frames
     )
-    with av.open(str(file), "w", format={".mkv": "matroska", ".m4v": "mp4"}.get(suffix, suffix[1:])) as container:
+    with av.open(
+        str(file), "w", format={".mkv": "matroska", ".m4v": "mp4"}.get(suffix, suffix[1:])
+    ) as container:
         codec, options = _CODECS.get(suffix, ("gif", {}))
         stream = container.add_stream(codec, playback.rate, options)
         assert isinstance(stream, av.VideoStream)
@@ -92,7 +100,9 @@ def _write_video(
             context.colorspace, context.color_range = _BT709, _LIMITED_RANGE
             context.color_primaries, context.color_trc = playback.primaries, playback.transfer
             pictures = (
-                picture.reformat(format=stream.pix_fmt, dst_colorspace="itu709", dst_color_range="MPEG")
+                picture.reformat(
+                    format=stream.pix_fmt, dst_colorspace="itu709", dst_color_range="MPEG"
+                )
                 for picture in pictures
             )
         for number, picture in enumerate(pictures):

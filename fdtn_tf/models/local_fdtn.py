@@ -137,8 +137,8 @@ def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
 
 def _detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
     """The mean flow, and how much detail finer than the working size survives the blends."""
-    first, second, _ = tf.split(flows, 3, axis=3)
-    share, _, unmoved, soft, blurred, _ = tf.split(blends, len(rendering.BLENDS), axis=3)
+    first, second, _ = images.split(flows, [2, 2, 2])
+    share, _, unmoved, soft, blurred, _ = images.split(blends)
     moving = first + share * (second - first)
     spread = vectors.lengths(tf.concat([second - first, moving], axis=3))
     mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)

@@ -8,6 +8,7 @@ positive downward and to the right.
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.ops.images import split
 from fdtn_tf.ops.portable import is_portable
 
 Spectrum = tuple[tf.Tensor, tf.Tensor]
@@ -85,13 +86,15 @@ def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
     guess = angle * (np.array(size, np.float32) / (-2 * np.pi))
     residual = flat(cross_power(phase_ramp(guess, size), (real, imag))[1]) @ slopes
     products = np.stack([slopes[:, 0] ** 2, slopes.prod(axis=1), slopes[:, 1] ** 2], axis=1)
-    return guess + solve(flat(magnitude((real, imag))) @ products, residual, 1e-3)
+    moments = flat(magnitude((real, imag))) @ products
+    step = solve(tf.reshape(moments, [-1, 1, 1, 3]), tf.reshape(residual, [-1, 1, 1, 2]), 1e-3)
+    return guess + tf.reshape(step, [-1, 2])
 
 
 def solve(moments: tf.Tensor, target: tf.Tensor, damping: float) -> tf.Tensor:
-    """Solves `([[a, b], [b, c]] + damping) x = target` for `moments` `[..., 3]` = `(a, b, c)`."""
-    a, b, c = tf.split(moments + np.float32([damping, 0, damping]), 3, axis=-1)
-    y, x = tf.split(target, 2, axis=-1)
+    """Solves `([[a, b], [b, c]] + damping) x = target` for `moments` `[B, H, W, 3]` = `(a, b, c)`."""
+    (a, b, c), (y, x) = split(moments), split(target)
+    a, c = a + damping, c + damping
     determinant = tf.maximum(a * c - b * b, damping**2)
     return tf.concat([(c * y - b * x) / determinant, (a * x - b * y) / determinant], axis=-1)
 

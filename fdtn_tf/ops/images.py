@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.ops.portable import is_portable
+from fdtn_tf.ops.portable import is_for_xnnpack, is_portable
 
 _LUMA = np.float32([0.299, 0.587, 0.114])
 
@@ -28,6 +28,26 @@ def combine(images: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
     return tf.reshape(product, [*shape_of(images)[:3], matrix.shape[1]])
 
 
+def split(images: tf.Tensor, sizes: Sequence[int] | None = None) -> list[tf.Tensor]:
+    """The channels in groups of `sizes`, or one by one."""
+    channels = images.shape[3]
+    if not is_for_xnnpack():
+        return tf.split(images, sizes or channels, axis=3)
+    if sizes:
+        return [
+            combine(images, part) for part in np.hsplit(np.eye(channels), np.cumsum(sizes)[:-1])
+        ]
+    planes = tf.split(tf.transpose(images, [3, 0, 1, 2]), channels)
+    return [tf.transpose(plane, [1, 2, 3, 0]) for plane in planes]
+
+
+def softmax(logits: tf.Tensor) -> tf.Tensor:
+    if not is_for_xnnpack():
+        return tf.nn.softmax(logits)
+    powers = tf.exp(tf.clip_by_value(logits, -80.0, 80.0))
+    return powers / combine(powers, np.ones((logits.shape[3],) * 2))
+
+
 def grey(images: tf.Tensor) -> tf.Tensor:
     """The luma `[B, H, W, 1]` of grey or RGB images."""
     if images.shape[3] == 1:
@@ -40,12 +60,14 @@ def grey(images: tf.Tensor) -> tf.Tensor:
 
 def pad_edges(images: tf.Tensor, width: int) -> tf.Tensor:
     """Repeats the outermost pixels `width` times on every side."""
+    if not width:
+        return images
     rows = tf.concat([images[:, :1]] * width + [images] + [images[:, -1:]] * width, axis=1)
     return tf.concat([rows[:, :, :1]] * width + [rows] + [rows[:, :, -1:]] * width, axis=2)
 
 
-def box(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
-    """The mean over windows of `width`×`width` pixels, or over their part inside the image."""
+def pool(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
+    """The mean over windows, or over their part inside the image. It suits many channels."""
     return tf.nn.avg_pool2d(images, width, stride, "SAME")
 
 
@@ -67,25 +89,46 @@ def resize(images: tf.Tensor, size: Sequence[Any]) -> tf.Tensor:
     if not _suits_matrices(images, size):
         return tf.image.resize(images, size)
     places = [(np.arange(n) + 0.5) * o / n - 0.5 for o, n in zip(old, size, strict=True)]
-    distances = [at.clip(0, o - 1)[:, None] - np.arange(o) for o, at in zip(old, places, strict=True)]
+    distances = [
+        at.clip(0, o - 1)[:, None] - np.arange(o) for o, at in zip(old, places, strict=True)
+    ]
     return _by_matrices(images, *(np.maximum(1 - np.abs(distance), 0) for distance in distances))
+
+
+def box(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
+    """The mean over windows, with the edges repeated. The sides are multiples of `stride`."""
+    return _filter(images, np.full(width, 1 / width), stride)
 
 
 def blur(images: tf.Tensor, taps: int) -> tf.Tensor:
     """A binomial filter of odd width, with the edges repeated."""
+    return _filter(images, np.poly([-1] * (taps - 1)) / 2 ** (taps - 1), 1)
 
-    def down(values: Any) -> Any:
-        for _ in range(taps - 1):
-            values = (values[:, 1:] + values[:, :-1]) / 2
-        return values
 
-    size = shape_of(images)[1:3]
-    if _suits_matrices(images, size):
-        padded = (np.pad(np.eye(n), [(0, 0), (taps // 2,) * 2], "edge") for n in size)
-        return _by_matrices(images, *(down(matrix).T for matrix in padded))
-    images = down(pad_edges(images, taps // 2))
-    for _ in range(taps - 1):
-        images = (images[:, :, 1:] + images[:, :, :-1]) / 2
+def _filter(images: tf.Tensor, taps: np.ndarray, stride: int) -> tf.Tensor:
+    _, height, width, channels = shape_of(images)
+    margin = (len(taps) - stride) // 2
+    if _suits_matrices(images, (height, width)):
+        eyes = (np.pad(np.eye(n), [(margin, margin), (0, 0)], "edge") for n in (height, width))
+        windows = (np.lib.stride_tricks.sliding_window_view(eye, len(taps), 0) for eye in eyes)
+        return _by_matrices(images, *(window[::stride] @ taps for window in windows))
+    images = pad_edges(images, margin)
+    if tf.is_tensor(channels):
+        for _ in range(2):
+            ends = (end or None for end in range(1 - len(taps), 1))
+            rows = [
+                tap * images[:, at:end:stride]
+                for (at, tap), end in zip(enumerate(taps), ends, strict=True)
+            ]
+            images = tf.transpose(tf.add_n(rows), [0, 2, 1, 3])
+        return images
+    if len(taps) <= 4:
+        passes = [(np.outer(taps, taps), (stride, stride))]
+    else:
+        passes = [(taps[:, None], (stride, 1)), (taps[None], (1, stride))]
+    for kernel, strides in passes:
+        kernel = (kernel[..., None, None] * np.eye(channels)).astype(np.float32)
+        images = tf.nn.conv2d(images, kernel, strides, "VALID")
     return images
 
 

@@ -4,18 +4,23 @@ import contextlib
 import contextvars
 from collections.abc import Iterator
 
-_ACTIVE = contextvars.ContextVar("portable", default=False)
+_TARGET = contextvars.ContextVar[str | None]("target", default=None)
 
 
 @contextlib.contextmanager
-def portable_kernels() -> Iterator[None]:
-    """Code traced in this block uses only operations that TFLite has built in."""
-    token = _ACTIVE.set(True)
+def portable_kernels(target: str = "cpu") -> Iterator[None]:
+    """Code traced in this block uses only TFLite's builtins, in the form that suits `target`."""
+    token = _TARGET.set(target)
     try:
         yield
     finally:
-        _ACTIVE.reset(token)
+        _TARGET.reset(token)
 
 
 def is_portable() -> bool:
-    return _ACTIVE.get()
+    return _TARGET.get() is not None
+
+
+def is_for_xnnpack() -> bool:
+    """XNNPACK, LiteRT's CPU backend, is slow on few channels but computes in float32."""
+    return _TARGET.get() == "cpu"

@@ -7,7 +7,6 @@ Windows are 8×8 pixels under a Hann taper, two pixels apart. A local spectrum i
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.ops import fourier
 from fdtn_tf.ops.images import combine, pad_edges
 
 SIZE, STRIDE = 8, 2
@@ -43,11 +42,15 @@ def phase_moments(spectrum: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
         ramp to the cross-power; and the power of the change.
     """
     difference = tf.nn.conv2d(change, _kernel(), STRIDE, "SAME")
-    later = tf.split(spectrum, 2, axis=3)
-    earlier = tf.split(spectrum - difference, 2, axis=3)
-    _, sine = fourier.cross_power(earlier, later)
-    power = tf.square(spectrum) + tf.square(spectrum - difference)
+    real, imag = np.hsplit(np.eye(2 * len(_CYCLES)), 2)
+    earlier = spectrum - difference
+    # Both halves of the cross product in Eq. 1, side by side.
+    cross = earlier * combine(spectrum, np.hstack([imag, -real]))
     dy, dx = np.tile(_SLOPES, (2, 1)).T
-    moments = combine(power, np.stack([dy * dy, dy * dx, dx * dx], axis=1) / 2)
-    unexplained = combine(tf.square(difference), (dy * dy + dx * dx)[:, None] / 2)
-    return tf.concat([moments, combine(sine, _SLOPES), unexplained], axis=3)
+    power = tf.square(spectrum) + tf.square(earlier)
+    none = 0 * dy
+    return (
+        combine(power, np.stack([dy * dy, dy * dx, dx * dx, none, none, none], axis=1) / 2)
+        + combine(cross, np.stack([none, none, none, dy, dx, none], axis=1))
+        + combine(tf.square(difference), np.stack([none] * 5 + [dy * dy + dx * dx], axis=1) / 2)
+    )

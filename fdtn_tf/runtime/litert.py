@@ -58,7 +58,9 @@ class _Interpreters(threading.local):
         except ValueError as error:
             raise FdtnError(f"{self.origin} is cut off or damaged: {error}") from error
         signatures = interpreter.get_signature_list()
-        runners: dict[str, Any] = {name: interpreter.get_signature_runner(name) for name in signatures}
+        runners: dict[str, Any] = {
+            name: interpreter.get_signature_runner(name) for name in signatures
+        }
 
         def run(name: str, inputs: Arrays) -> Arrays:
             return runners[name](**{key: inputs[key] for key in signatures[name]["inputs"]})

@@ -51,7 +51,9 @@ class Predictor:
         """Refuses frames that this model cannot take."""
         check_frames(frames, *layouts)
         if (shape := self.description.frame_shape) not in (None, frames.shape[-3:]):
-            raise mismatch("This model has a fixed frame size", f"(H, W, C) = {shape}", frames.shape[-3:])
+            raise mismatch(
+                "This model has a fixed frame size", f"(H, W, C) = {shape}", frames.shape[-3:]
+            )
 
     def start(self, frames: np.ndarray) -> Rollout:
         return Rollout.start(self._backend, self._renderer, frames)

@@ -30,7 +30,9 @@ class Rollout:
     @classmethod
     def start(cls, backend: Backend, renderer: Renderer, frames: np.ndarray) -> Self:
         seen, kept = renderer.encode(frames)
-        return cls(backend, renderer, seen.shape, {}, (kept, kept), {})._run("start", {"frame": seen}, (kept, kept))
+        return cls(backend, renderer, seen.shape, {}, (kept, kept), {})._run(
+            "start", {"frame": seen}, (kept, kept)
+        )
 
     def observe(self, frames: np.ndarray) -> Self:
         seen, kept = self.renderer.encode(frames)

@@ -23,8 +23,12 @@ def open_predictor(source: str | os.PathLike[str], threads: int | None = None) -
         return catalog.resolve(catalog.RUN_OPENER)(Run(path))
     if folder := find_saved_model(path):
         return catalog.resolve(catalog.SAVED_MODEL_OPENER)(folder)
-    kinds = f"a preset ({', '.join(presets.PREDICTORS)}), a run folder, a SavedModel or a .tflite file"
-    raise mismatch("Model", kinds, f"{source}, which " + ("is none" if path.exists() else "is missing"))
+    kinds = (
+        f"a preset ({', '.join(presets.PREDICTORS)}), a run folder, a SavedModel or a .tflite file"
+    )
+    raise mismatch(
+        "Model", kinds, f"{source}, which " + ("is none" if path.exists() else "is missing")
+    )
 
 
 def find_saved_model(path: Path) -> Path | None:

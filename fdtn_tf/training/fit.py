@@ -62,7 +62,9 @@ def fit(config: RunConfig, run: Run, max_minutes: float = 0, overwrite: bool = F
         validation = [make(index) for index in range(config.training.validation_batches)]
         start = int(trainer.optimizer.iterations)
         batches = pipeline.batches(config.data, "train", config.training.seed, start)
-        train_step = tf.function(trainer.train_step, autograph=False).get_concrete_function(batches.element_spec)
+        train_step = tf.function(trainer.train_step, autograph=False).get_concrete_function(
+            batches.element_spec
+        )
         # Nothing is removed or written until the settings and the data have proved usable.
         if overwrite:
             run.clear()
