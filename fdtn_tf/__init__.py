@@ -13,12 +13,18 @@ if TYPE_CHECKING:
 __all__ = ["FdtnError", "load"]
 
 
-def load(source: str | os.PathLike[str] = "video", threads: int | None = None) -> Predictor:
+def load(
+    source: str | os.PathLike[str] = "video", threads: int | None = None, device: str = "cpu"
+) -> Predictor:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file for prediction.
 
-    Presets and `.tflite` files need no TensorFlow. `threads` bounds LiteRT's threads; the
-    default is one per core, up to four.
+    Presets and `.tflite` files need no TensorFlow.
+
+    Args:
+        source: A preset's name or a path.
+        threads: LiteRT's threads. The default is one per core, up to four.
+        device: `"gpu"` runs a preset or a `--target=gpu` export on LiteRT's GPU backend.
     """
     from fdtn_tf.runtime.sources import open_predictor  # Deferred so that `--help` is instant.
 
-    return open_predictor(source, threads)
+    return open_predictor(source, threads, device)

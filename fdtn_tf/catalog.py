@@ -23,7 +23,11 @@ class Architecture:
 class Dataset:
     factory: str  # (DataConfig, split) -> a sampler of clips.
     natural: bool = False  # Footage of any size, which the pipeline crops and augments.
+    stand_in: str | None = (
+        None  # If it needs files: a like factory that does not, to check exports.
+    )
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    fixed_test: bool = True  # Whether its test split is the same for everyone.
 
 
 def _fdtn(name: str) -> Architecture:
@@ -66,7 +70,15 @@ _FOOTAGE = {
     "step_decay": 0.5,
     "learning_rate": 2e-3,
     "interpolator": "default",
+    "validate_every": 500,
+    "validation_batches": 24,
 }
+
+
+def _footage(factory: str, fixed_test: bool = True, **defaults: Any) -> Dataset:
+    stand_in = "fdtn_tf.data.scenes:sampler"
+    return Dataset(f"fdtn_tf.data.{factory}", True, stand_in, _FOOTAGE | defaults, fixed_test)
+
 
 DATASETS = {
     "morse": Dataset(
@@ -74,18 +86,24 @@ DATASETS = {
         defaults={"height": 1, "width": 308, "horizon": 18, "transform_input": "phase"}
         | {"arch": "fdtn_fc"},
     ),
-    "moving_mnist": Dataset("fdtn_tf.data.moving_mnist:sampler", defaults={"arch": "fdtn_conv"}),
+    "moving_mnist": Dataset(
+        "fdtn_tf.data.moving_mnist:sampler",
+        stand_in="fdtn_tf.data.moving_mnist:printed_digits",
+        defaults={"arch": "fdtn_conv"},
+    ),
     "bouncing_ball": Dataset(
         "fdtn_tf.data.bouncing_ball:sampler",
         defaults={"arch": "fdtn_conv", "transform_input": "change"},
     ),
-    "scenes": Dataset("fdtn_tf.data.scenes:sampler", natural=True, defaults=_FOOTAGE),
-    "videos": Dataset("fdtn_tf.data.videos:sampler", natural=True, defaults=_FOOTAGE),
+    "scenes": _footage("scenes:sampler"),
+    "videos": _footage("videos:sampler", fixed_test=False),
+    "vimeo90k": _footage("layouts:vimeo90k", horizon=1, reuse=8),
+    "ucf101": _footage("layouts:ucf101"),
+    "kitti": _footage("layouts:kitti", fixed_test=False),
 }
 
 # How `load` opens the sources that need TensorFlow.
-RUN_OPENER = "fdtn_tf.exporting.graphs:open_run"
-SAVED_MODEL_OPENER = "fdtn_tf.exporting.graphs:open_saved_model"
+TENSORFLOW_OPENER = "fdtn_tf.exporting.graphs:open_predictor"
 
 
 def resolve(reference: str) -> Any:

@@ -6,6 +6,7 @@ Rows of the catalog replace some defaults for their data set or architecture.
 import dataclasses
 import math
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any, Self
 
 from fdtn_tf.errors import check_name, mismatch
@@ -56,6 +57,7 @@ class DataConfig(Settings):
     width: int = setting(40, "Width of the training frames or crops.", least=4, most=MAX_SIDE)
     channels: int = setting(1, "1 trains on grey frames, 3 on colour.", least=1, most=3)
     short_side: int = setting(256, "Larger videos shrink to this short side.", least=16)
+    reuse: int = setting(16, "Training clips cut from each decoded stretch of video.", least=1)
     scenes_share: float = setting(0.0, "Share of training clips from `scenes`.", least=0, most=1)
     stills_dir: str = setting("", "Folder of photographs as textures for scenes_share.")
 
@@ -133,6 +135,55 @@ class InterpolatorOptions(Settings):
 
 
 @dataclasses.dataclass(frozen=True)
+class ExportConfig(Settings):
+    """The flags of `fdtn export`."""
+
+    format: str = setting("tflite", "Format.", choices=("saved_model", "tflite"))
+    height: int = setting(0, "Fix the frame height; 0 is any.", least=0, most=MAX_SIDE)
+    width: int = setting(0, "Fix the frame width; 0 is any.", least=0, most=MAX_SIDE)
+    channels: int = setting(0, "Channels at a fixed size: 1, or 3 by default.", least=0, most=3)
+    steps: int = setting(
+        0, "Frames that serving_default returns; 0 is as in training.", least=0, most=MAX_STEPS
+    )
+    target: str = setting("cpu", "Where a TFLite file is to run.", choices=("cpu", "gpu"))
+    quantize: str = setting(
+        "none", "How a TFLite file stores weights.", choices=("none", "float16", "int8")
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.height) != bool(self.width):
+            raise mismatch("height and width", "both or neither", f"{self.height}×{self.width}")
+        if self.channels == 2:
+            raise mismatch("channels", "1 or 3", self.channels)
+        if self.format == "saved_model" and self.quantize != "none":
+            raise mismatch("quantize", "format=tflite", "format=saved_model")
+
+    def frame_shape(self, trained: tuple[int, ...], any_size: bool) -> tuple[int, ...] | None:
+        """The fixed `(H, W, C)` of the export, or None for any."""
+        wanted = self.height, self.width, self.channels
+        if any_size:
+            return (self.height, self.width, self.channels or 3) if self.height else None
+        if any(side not in (0, own) for side, own in zip(wanted, trained, strict=True)):
+            received = tuple(side or own for side, own in zip(wanted, trained, strict=True))
+            raise mismatch("This model has a fixed frame size", f"(H, W, C) = {trained}", received)
+        return trained
+
+
+@dataclasses.dataclass(frozen=True)
+class EvaluationConfig(Settings):
+    """The flags of `fdtn evaluate` beside those of the data."""
+
+    split: str = setting(
+        "",
+        "train, validation, test or all. Default: test, or all of a data set that has no official"
+        " split if the model was not trained on it.",
+    )
+    clips: int = setting(0, "Clips to score; 0 is all footage, or 256 generated ones.", least=0)
+    seed: int = setting(0, "Seed of generated clips.", least=0, most=2**32 - 1)
+
+
+@dataclasses.dataclass(frozen=True)
 class RunConfig:
     arch: str
     options: Settings
@@ -140,9 +191,27 @@ class RunConfig:
     loss: LossConfig
     training: TrainingConfig
 
+    @property
+    def trained_on(self) -> str:
+        """The data set, if it is read from the user's files. A preset's is not."""
+        return self.data.dataset if self.data.data_dir else ""
+
     def flat(self) -> dict[str, Any]:
         """All settings by flag name."""
         values = {"arch": self.arch}
         for group in (self.options, self.data, self.loss, self.training):
             values |= dataclasses.asdict(group)
         return values
+
+    def without_paths(self) -> Self:
+        """The settings with each path cut to its last part, for files that leave this machine."""
+
+        def shorten(group: Any, *names: str) -> Any:
+            parts = {
+                name: PurePath(getattr(group, name)).name or getattr(group, name) for name in names
+            }
+            return dataclasses.replace(group, **parts)
+
+        data = shorten(self.data, "data_dir", "validation_dir", "stills_dir")
+        training = shorten(self.training, "interpolator", "init_from")
+        return dataclasses.replace(self, data=data, training=training)

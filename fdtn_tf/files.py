@@ -1,5 +1,6 @@
-"""Outputs that appear whole or not at all."""
+"""Outputs that appear whole or not at all, and users' text files."""
 
+import codecs
 import contextlib
 import tempfile
 from collections.abc import Iterator
@@ -16,14 +17,14 @@ def check_free(path: Path, overwrite: bool) -> None:
 
 
 @contextlib.contextmanager
-def staged(path: Path) -> Iterator[Path]:
+def staged(path: Path, replaces_folder: bool = True) -> Iterator[Path]:
     """Yields a scratch path with the name of `path`, and moves it there if the block succeeds."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".staged-", dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         yield draft
-        if draft.is_dir() and path.is_dir():
+        if replaces_folder and draft.is_dir() and path.is_dir():
             path.rename(Path(scratch, path.name + ".replaced"))
         draft.replace(path)
 
@@ -31,3 +32,15 @@ def staged(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with staged(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a user's text file that are not blank, as any editor saves it."""
+    data = path.read_bytes()
+    encoding = (
+        "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    )
+    try:
+        return list(filter(None, map(str.strip, data.decode(encoding).splitlines())))
+    except UnicodeDecodeError as error:
+        raise FdtnError(f"{path} is not UTF-8 text: save it as UTF-8.") from error

@@ -8,6 +8,7 @@ from typing import Any
 
 from absl import flags
 
+from fdtn_tf import files
 from fdtn_tf.config import Settings
 from fdtn_tf.errors import FdtnError, mismatch
 
@@ -19,10 +20,12 @@ _PARSERS = {
 }
 
 
-def define_settings(values: flags.FlagValues, group: type[Settings], module: str) -> None:
-    """One flag per field of `group`."""
+def define_settings(
+    values: flags.FlagValues, group: type[Settings], module: str, only: Sequence[str] = ()
+) -> None:
+    """One flag per field of `group`, or per field named in `only`."""
     for field in dataclasses.fields(group):
-        if field.name not in values:
+        if field.name not in values and field.name in (only or group.names()):
             text = field.metadata["help"]
             if "choices" in field.metadata:
                 text += f" One of: {', '.join(field.metadata['choices'])}."
@@ -56,9 +59,5 @@ def _expand(arguments: Iterable[str], inside: tuple[Path, ...] = ()) -> Iterator
         file = Path(value or next(rest, "")).expanduser().resolve()
         if file in inside:
             raise FdtnError(f"The flagfile {file} includes itself.")
-        try:
-            lines = [line.strip() for line in file.read_text(encoding="utf-8-sig").splitlines()]
-        except UnicodeDecodeError as error:
-            raise FdtnError(f"The flagfile {file} is not UTF-8 text: save it as UTF-8.") from error
-        flagged = [line for line in lines if line and not line.startswith(("#", "//"))]
+        flagged = [line for line in files.read_lines(file) if not line.startswith(("#", "//"))]
         yield from _expand(flagged, (*inside, file))

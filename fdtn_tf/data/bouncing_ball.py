@@ -16,7 +16,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
     if size.min() < 16:
         raise mismatch("Size of bouncing_ball", "at least 16×16", f"{size[0]}×{size[1]}")
 
-    def sample(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
+    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
         position = rng.uniform(_FIRST_START, size - RADIUS, (count, 2))
         angle = rng.uniform(0, 2 * np.pi, count)
         velocity = SPEED * np.stack([np.sin(angle), np.cos(angle)], axis=1)

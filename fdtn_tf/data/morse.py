@@ -23,7 +23,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
         raise mismatch("Size of morse", "1 by at least 224", f"{config.height}×{width}")
     fine = np.stack([_pattern(code, width) for code in CODES])
 
-    def sample(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
+    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
         codes = rng.integers(len(CODES), size=(count, 1, 1))
         shifts = rng.uniform(-MAX_SPEED, MAX_SPEED, (count, 1, 1)) * np.arange(length)[:, None]
         where = np.arange(width) * _OVERSAMPLING - np.rint(shifts * _OVERSAMPLING).astype(int)

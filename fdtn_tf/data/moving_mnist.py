@@ -3,6 +3,7 @@
 import zipfile
 from pathlib import Path
 
+import cv2
 import keras
 import numpy as np
 
@@ -15,15 +16,26 @@ _SMALLEST = 28 + 4
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
+    return _bouncing(load_digits(config.data_dir, split), config)
+
+
+def printed_digits(config: DataConfig, split: str) -> Sampler:
+    """The same motion with the digits of a font, which need no download."""
+    digits = np.zeros((10, 28, 28), np.uint8)
+    for number, digit in enumerate(digits):
+        cv2.putText(digit, str(number), (5, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.8, 255, 2, cv2.LINE_AA)
+    return _bouncing(digits, config)
+
+
+def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
     size = np.array([config.height, config.width])
     if size.min() < _SMALLEST:
         raise mismatch("Sides of moving_mnist", f"at least {_SMALLEST}", f"{size[0]}×{size[1]}")
-    digits = load_digits(config.data_dir, split)
     inked = [digits.any(axis=2), digits.any(axis=1)]
     corners = np.stack([lines.argmax(axis=1) for lines in inked], axis=1)
     ends = np.stack([lines.shape[1] - lines[:, ::-1].argmax(axis=1) for lines in inked], axis=1)
 
-    def sample(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
+    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
         chosen = rng.integers(len(digits), size=count)
         room = size - (ends - corners)[chosen]
         position = rng.integers(room + 1)

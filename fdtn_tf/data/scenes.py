@@ -26,7 +26,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
         textures = textures[: _PAINTINGS // 2] + [_fit(to_bytes(image)) for image in photographs]
     textures = [with_channels(texture, config.channels) for texture in textures]
 
-    def sample(rng: np.random.Generator, count: int, length: int) -> list[np.ndarray]:
+    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> list[np.ndarray]:
         return [_scene(rng, textures, length, (config.height, config.width)) for _ in range(count)]
 
     return sample

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -14,50 +15,52 @@ from fdtn_tf import files
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.read import Footage
 
-CACHE_BYTES = 8 * 2**30
+CACHE_BYTES = 6 * 2**30
 
 
 class SegmentCache:
     """Gives uint8 `[T, H, W, channels]`, shrunk to `short_side`.
 
     The cache lives in `$FDTN_CACHE_DIR` or the user's cache folder. Its key covers each file's
-    size and time of change. Once it is full, further segments are decoded at every use.
+    size and time of change. Whenever it is full, the older half goes.
     """
 
     def __init__(self, short_side: int, channels: int) -> None:
         self.short_side, self.channels = short_side, channels
-        self.folder = Path(
-            os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf")
-        )
-        self.folder /= "segments"
-        self.used = self._make_room()
+        root = os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf")
+        self.folder = Path(root, "segments")
+        self.used = self._trim(CACHE_BYTES)
 
-    def read(self, footage: Footage, start: int, stop: float) -> np.ndarray:
+    def read(self, footage: Footage, start: int, stop: int) -> np.ndarray:
         key = repr((_fingerprint(footage), start, stop, self.short_side, self.channels))
         file = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"
         with contextlib.suppress(OSError, ValueError, EOFError):
-            return np.load(file, mmap_mode="r")
-        segment = np.array([self._shrink(frame) for frame in footage.frames(start, stop)], np.uint8)
-        if self.used + segment.nbytes <= CACHE_BYTES:
-            self.used += segment.nbytes
-            # A full or read-only disk costs speed, not the run.
-            with contextlib.suppress(OSError), files.staged(file) as draft:
-                np.save(draft, segment)
+            return np.asarray(np.load(file, mmap_mode="r"))
+        segment = self.shrink(footage.frames(start, stop))
+        self.used += segment.nbytes
+        if self.used > CACHE_BYTES:
+            self.used = self._trim(CACHE_BYTES // 2)
+        # A full or read-only disk costs speed, not the run.
+        with contextlib.suppress(OSError), files.staged(file) as draft:
+            np.save(draft, segment)
         return segment
 
-    def _shrink(self, frame: np.ndarray) -> np.ndarray:
-        frame = with_channels(to_bytes(frame), self.channels)
-        if (scale := self.short_side / min(frame.shape[:2])) < 1:
-            frame = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        return np.atleast_3d(frame)
+    def shrink(self, frames: Iterable[np.ndarray]) -> np.ndarray:
+        small = []
+        for frame in frames:
+            frame = with_channels(to_bytes(frame), self.channels)
+            if (scale := self.short_side / min(frame.shape[:2])) < 1:
+                frame = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            small.append(np.atleast_3d(frame))
+        return np.array(small, np.uint8)
 
-    def _make_room(self) -> int:
-        """Drops the oldest segments until half of the cache is free. Returns the bytes in use."""
+    def _trim(self, limit: int) -> int:
+        """Drops the oldest segments beyond `limit` bytes. Returns the bytes in use."""
         used = 0
         with contextlib.suppress(OSError):  # Another run may be doing the same.
             entries = [(file.stat(), file) for file in self.folder.glob("*.npy")]
             for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-                if used + status.st_size > CACHE_BYTES // 2:
+                if used + status.st_size > limit:
                     file.unlink()
                 else:
                     used += status.st_size
@@ -71,8 +74,11 @@ def with_channels(frame: np.ndarray, channels: int) -> np.ndarray:
     return np.atleast_3d(cv2.cvtColor(frame, code))
 
 
-@functools.lru_cache(1024)
+@functools.lru_cache(512)
 def _fingerprint(footage: Footage) -> str:
     path = footage.path.resolve()
     parts = sorted(path.iterdir()) if path.is_dir() else [path]
-    return repr([(str(part), part.stat().st_size, part.stat().st_mtime_ns) for part in parts])
+    states = [
+        (str(part), (s := part.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for part in parts
+    ]
+    return hashlib.sha256(repr(states).encode()).hexdigest()

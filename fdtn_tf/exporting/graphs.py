@@ -1,4 +1,4 @@
-"""Opens run folders and SavedModels for prediction on TensorFlow."""
+"""Opens run folders and SavedModels on TensorFlow."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,44 +6,37 @@ from typing import Any
 
 import tensorflow as tf
 
-from fdtn_tf.errors import FdtnError
+from fdtn_tf.config import RunConfig
 from fdtn_tf.exporting.signatures import Signature, runtime_steps
 from fdtn_tf.layers import storage
+from fdtn_tf.layers.base import Network
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.runs import Run
-from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, Description
+from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.rollout import Arrays
 
-_INTERPOLATES = "{} is an interpolator. It predicts no future: use it as --interpolator."
 
-
-def describe(network: FramePredictor, arch: str, **changes: Any) -> Description:
+def describe(network: Network, config: RunConfig, **changes: Any) -> Description:
     """The description of `runtime_steps(network)`, with `changes`."""
-    fields = {
+    fields: dict[str, Any] = {
         "frame_shape": None if network.any_size else network.frame_shape,
-        "renderer": network.renderer,
-        "leaps": network.leaps,
+        "trained_on": config.trained_on,
+        "interpolates": not isinstance(network, FramePredictor),
     }
-    return Description(arch, network.context, **(fields | changes))
+    if isinstance(network, FramePredictor):
+        fields |= {"renderer": network.renderer, "leaps": network.leaps}
+        fields |= {"batches": network.renderer == "direct"}
+    return Description(config.arch, network.context, **(fields | changes))
 
 
-def open_run(run: Run) -> Predictor:
-    network = storage.restore(run)
-    if not isinstance(network, FramePredictor):
-        raise FdtnError(_INTERPOLATES.format(run.folder))
-    description = describe(network, run.read_config().arch)
-    return _predictor(description, runtime_steps(network, None).signatures, network)
-
-
-def open_saved_model(folder: Path) -> Predictor:
-    if not (asset := folder / SAVED_MODEL_ASSET).is_file():
-        raise FdtnError(
-            f"{folder} was not written by `fdtn export`: it has no {SAVED_MODEL_ASSET}."
-        )
-    description = Description.from_json(asset.read_bytes(), asset)
-    if description.interpolates:
-        raise FdtnError(_INTERPOLATES.format(folder))
+def open_predictor(folder: Path) -> Predictor:
+    """`folder` is a predictor's run folder or one version of its SavedModel."""
+    if (run := Run(folder)).exists():
+        network = storage.restore(run)
+        description = describe(network, run.read_config())
+        return _predictor(description, runtime_steps(network).signatures, network)
+    description = Description.of_saved_model(folder)
     loaded = storage.load_saved_model(folder)
     return _predictor(description, loaded.signatures, loaded)
 

@@ -1,11 +1,12 @@
 """A predictor's steps as graphs with named inputs and outputs, as every export has them."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Tensors
+from fdtn_tf.layers.base import Network, Tensors
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.runtime.rollout import NEXT
 
@@ -40,14 +41,16 @@ class Steps:
         self.draws = draws
         start = trace(self._start, frame=shape)
         observe = trace(self._observe, frame=shape, **_state_shapes(start, shape[0]))
-        advance = trace(self._advance, time=[1, 1, 1, 1], **_state_shapes(observe, shape[0]))
+        advance = trace(self._advance, time=[shape[0], 1, 1, 1], **_state_shapes(observe, shape[0]))
         self.signatures = {"start": start, "observe": observe, "advance": advance}
 
     def run(self, name: str, state: Tensors, **inputs: tf.Tensor) -> Tensors:
         """The state after a signature, along with its outputs."""
         signature = self.signatures[name]
-        given = state | inputs
-        results = signature(**{key: given[key] for key in signature.structured_input_signature[1]})
+        given, specs = state | inputs, signature.structured_input_signature[1]
+        results = signature(
+            **{k: tf.ensure_shape(given[k], spec.shape) for k, spec in specs.items()}
+        )
         return state | {key.removeprefix(NEXT): value for key, value in results.items()}
 
     def _start(self, inputs: Tensors) -> Tensors:
@@ -73,11 +76,21 @@ class Steps:
         return self.network.encode(frame) if self.draws else frame
 
 
-def runtime_steps(network: FramePredictor, batch: int | None) -> Steps:
-    """The steps in the form that the runtime runs fastest."""
+def runtime_steps(
+    network: FramePredictor, batch: int | None = None, size: Shape = (None, None)
+) -> Steps:
+    """The steps in the form that the runtime runs fastest. `size` is that of encoded frames."""
     if network.renderer == "direct":
         return Steps(network, [batch, *network.frame_shape], draws=True)
-    return Steps(network, [1, None, None, 1], draws=False)
+    return Steps(network, [1, *size, 1], draws=False)
+
+
+def save(network: Network, signatures: dict[str, Signature], folder: Path) -> None:
+    """A SavedModel with these signatures and the network's weights, and nothing of Keras."""
+    holder = tf.Module()
+    holder.weights = [weight.value for weight in network.weights]
+    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+    tf.saved_model.save(holder, str(folder), signatures, options)
 
 
 def _changes(old: Tensors, new: Tensors) -> Tensors:

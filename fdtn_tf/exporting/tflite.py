@@ -1,5 +1,6 @@
 """TFLite files with builtin operations only."""
 
+import copy
 import tempfile
 from pathlib import Path
 
@@ -8,24 +9,93 @@ import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
 
-from fdtn_tf.exporting.signatures import Signature
-from fdtn_tf.runtime.description import TFLITE_METADATA, Description
+from fdtn_tf.config import ExportConfig, RunConfig
+from fdtn_tf.exporting import quantize
+from fdtn_tf.exporting.graphs import describe
+from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, trace
+from fdtn_tf.layers.base import Tensors
+from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.ops.portable import pieces, portable_kernels
+from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
+
+# A GPU needs fixed shapes. The runtime scales frames of any size to this one, made for 16:9.
+_GPU_NETWORK_SIZE = 128, 224
 
 
-def convert(signatures: dict[str, Signature], description: Description) -> bytes:
+def write(
+    network: FramePredictor, config: RunConfig, export: ExportConfig, clips: np.ndarray, file: Path
+) -> None:
+    with portable_kernels(export.target):
+        signatures, description = _signatures(network, config, export)
     with tempfile.TemporaryDirectory() as folder:
-        holder = tf.Module()
-        holder.weights = list({id(v): v for s in signatures.values() for v in s.variables}.values())
-        tf.saved_model.save(
-            holder,
-            folder,
-            signatures,
-            tf.saved_model.SaveOptions(experimental_custom_gradients=False),
-        )
+        save(network, signatures, Path(folder))
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(signatures))
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        content = converter.convert()
-    model = flatbuffer_utils.convert_bytearray_to_object(content)
+        model = flatbuffer_utils.convert_bytearray_to_object(converter.convert())
+    if export.quantize != "none":
+        quantize.shrink_weights(model, export.quantize, network.get_weights())
+    if export.target == "gpu":
+        _separate_outputs(model)
+    _name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
-    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+    file.write_bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def _signatures(
+    network: FramePredictor, config: RunConfig, export: ExportConfig
+) -> tuple[dict[str, Signature], Description]:
+    on_gpu = export.target == "gpu"
+    shape = export.frame_shape(network.frame_shape, network.any_size)
+    batch = 1 if on_gpu or network.any_size else None
+    common = {"target": export.target, "batches": batch is None}
+    if shape is None:
+        size = _GPU_NETWORK_SIZE if on_gpu else None
+        steps = runtime_steps(network, batch, size or (None, None))
+        return steps.signatures, describe(network, config, network_size=size, **common)
+
+    def whole(inputs: Tensors) -> Tensors:
+        future = network.roll(pieces(inputs["frames"], network.context, 0), export.steps)
+        frames = tf.concat([outputs["frame"] for outputs in future], axis=0)
+        return {"prediction": tf.clip_by_value(frames, 0.0, 1.0)}
+
+    signatures = {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])}
+    signatures |= Steps(network, [batch, *shape], draws=True).signatures
+    fixed = {"frame_shape": shape, "renderer": "direct", "steps": export.steps}
+    return signatures, describe(network, config, **common, **fixed)
+
+
+def _separate_outputs(model: schema.ModelT) -> None:
+    """Copies each output that is also an input or another output: a GPU would leave it unset."""
+    reshape = schema.BuiltinOperator.RESHAPE
+    model.operatorCodes.append(schema.OperatorCodeT(reshape, builtinCode=reshape))
+    for signature in model.signatureDefs:
+        graph = model.subgraphs[signature.subgraphIndex]
+        taken = set(graph.inputs)
+        for entry in signature.outputs:
+            if entry.tensorIndex in taken:
+                twin = copy.copy(graph.tensors[entry.tensorIndex])
+                if model.buffers[twin.buffer].data is None:  # A constant needs no operation.
+                    graph.operators.append(
+                        schema.OperatorT(
+                            len(model.operatorCodes) - 1,
+                            [entry.tensorIndex],
+                            [len(graph.tensors)],
+                            schema.BuiltinOptions.ReshapeOptions,
+                            schema.ReshapeOptionsT(twin.shape),
+                        )
+                    )
+                entry.tensorIndex = len(graph.tensors)
+                graph.tensors.append(twin)
+            taken.add(entry.tensorIndex)
+        graph.outputs = [entry.tensorIndex for entry in signature.outputs]
+
+
+def _name_tensors(model: schema.ModelT) -> None:
+    """Inputs and outputs take their names in the signature. Other names would fill half the file."""
+    for graph in model.subgraphs:
+        for tensor in graph.tensors:
+            tensor.name = b""
+    for signature in model.signatureDefs:
+        for entry in (*signature.inputs, *signature.outputs):
+            model.subgraphs[signature.subgraphIndex].tensors[entry.tensorIndex].name = entry.name

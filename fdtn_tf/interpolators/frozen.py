@@ -26,7 +26,7 @@ def load_interpolator(
     A SavedModel has a `serving_default` from `before` and `after` to one tensor, or is called as
     FILM is. The result is a plain function, so no Keras model that holds it adopts its weights.
     """
-    path = presets.INTERPOLATOR if source == "default" else Path(source).expanduser()
+    path = presets.locate(source)
     if Run(path).exists():
         interpolate = _from_run(Run(path))
     elif folder := find_saved_model(path):

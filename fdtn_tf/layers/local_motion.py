@@ -8,8 +8,7 @@ from fdtn_tf.layers.base import Block, Tensors, conv
 from fdtn_tf.ops import fourier, images, vectors, windows
 from fdtn_tf.ops.warp import inside, warp
 
-LEVELS = (3, 3, 2, 1, 0)  # Halvings of the grey frame at each pass.
-_REACH = 2  # Distance to the neighbours whose motion a window may adopt.
+LEVELS = (3, 3, 2, 2, 1, 0)  # Halvings of the grey frame at each pass.
 
 
 class PhaseStep(Block):
@@ -45,7 +44,7 @@ class PhaseStep(Block):
 
 def _neighbours(flow: tf.Tensor) -> tf.Tensor:
     kernel = np.eye(18, dtype=np.float32).reshape(3, 3, 2, 18)
-    return tf.nn.conv2d(images.pad_edges(flow, _REACH), kernel, 1, "VALID", dilations=_REACH)
+    return tf.nn.conv2d(images.pad_edges(flow, 1), kernel, 1, "VALID")
 
 
 class LocalMotion(Block):
@@ -75,15 +74,16 @@ class LocalMotion(Block):
                 flow = images.double(2 * flow)
             dense = images.double(flow)
             change = pyramid[level][1] - warp(pyramid[level][0], dense)
-            mismatches.append(images.mean(tf.abs(change)))
-            seen = tf.stop_gradient(change * inside(dense))
+            seen = change * tf.stop_gradient(inside(dense))
+            mismatches.append(images.mean(tf.abs(seen)))
+            seen = tf.stop_gradient(seen)
             moments = windows.phase_moments(spectra[level], seen)
             flow = (self.coarse if level else self.fine)(flow, moments)
         errors = [images.box(tf.abs(part), 2, 2) for part in (seen, later - earlier)]
         return {
             "flow": flow,
             "errors": tf.concat(errors, axis=3),
-            "mismatch": tf.add_n(mismatches[1:]) / len(mismatches[1:]),
+            "mismatch": sum(mismatches[1:]) / len(mismatches[1:]),
             "cut": _is_cut(moments, seen),
         }
 

@@ -55,9 +55,9 @@ class MarginModel(Block):
         self.depth = 3 * margin
         self.network = keras.Sequential(
             [
-                keras.layers.Conv2D(32, (3, self.depth), activation="silu"),
-                keras.layers.Conv2D(32, (3, 1), activation="silu"),
-                keras.layers.Conv2D(32, 1, activation="silu"),
+                keras.layers.Conv2D(32, (3, self.depth), activation=_silu),
+                keras.layers.Conv2D(32, (3, 1), activation=_silu),
+                keras.layers.Conv2D(32, 1, activation=_silu),
                 keras.layers.Conv2D(margin, 1, kernel_initializer="zeros"),
             ]
         )
@@ -79,3 +79,8 @@ class MarginModel(Block):
         beyond = self.network(padded)
         # Scaled by the edge's own pixel, so that an empty edge stays exactly empty.
         return tf.reshape(beyond, [-1, channels, height, beyond.shape[-1]]) * strip[..., -1:]
+
+
+def _silu(values: tf.Tensor) -> tf.Tensor:
+    # TensorFlow's own has a custom gradient, which a SavedModel warns about when it is loaded.
+    return values * tf.sigmoid(values)

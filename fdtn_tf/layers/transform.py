@@ -10,6 +10,7 @@ from fdtn_tf.layers.base import Block
 from fdtn_tf.layers.location_conv import LocationConv2D
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
+from fdtn_tf.ops.portable import pieces
 
 Head = Callable[[int], keras.layers.Layer]  # Number of outputs -> [B, H, W, C] to [B, outputs].
 
@@ -72,7 +73,7 @@ class PhaseDenoiser(Block):
         scale = tf.reduce_sum(power * (steepness < 0.8), axis=[1, 2, 3], keepdims=True) + 1e-3
         features = tf.concat([cross[1] * steepness, cross[0] * steepness**2], axis=1) / scale
         outputs = self.head(4 * tf.transpose(features, [0, 2, 3, 1]))
-        dy, dx, loss = tf.split(tf.reshape(outputs, [-1, 3, *steepness.shape]), 3, axis=1)
+        dy, dx, loss = pieces(tf.reshape(outputs, [-1, 3, *steepness.shape]), 3, axis=1)
         phase = dy * self.slopes[0] + dx * self.slopes[1]
         gain = tf.exp(-tf.nn.softplus(loss - 3) * steepness)
         return gain * tf.cos(phase), gain * tf.sin(phase)

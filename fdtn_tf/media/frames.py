@@ -47,3 +47,10 @@ def from_unit(frames: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 def to_bytes(frames: np.ndarray) -> np.ndarray:
     return frames if frames.dtype == np.uint8 else from_unit(to_unit(frames), np.dtype(np.uint8))
+
+
+def same_with_channels(frames: np.ndarray, channels: int) -> np.ndarray:
+    """The frames with that many channels, if no colour is lost. Files store grey as RGB too."""
+    if frames.shape[-1] == channels or (frames != frames[..., :1]).any():
+        return frames
+    return frames[..., :1].repeat(channels, axis=-1)

@@ -79,25 +79,39 @@ def open_footage(path: Path) -> Footage:
     return _Array(path) if path.suffix.lower() == ".npy" else _Video(path)
 
 
-def find_footage(root: Path) -> list[Path]:
-    """The videos, `.npy` files and folders of two or more images at or below `root`."""
-    if not root.is_dir():
-        return [root] if root.exists() else []
-    found = []
+def find_footage(root: Path) -> list[str]:
+    """The videos, `.npy` files and folders of two or more images, relative to `root`.
+
+    `root` itself, as a file or a folder of images, is "". Links to one folder count once.
+    """
+    found, seen = [], set()
+
+    def is_new(path: str) -> bool:
+        status = os.stat(path)  # noqa: PTH116 (strings are several times faster)
+        known = (key := (status.st_dev, status.st_ino)) in seen
+        seen.add(key)
+        return not known
+
     for folder, subfolders, names in os.walk(root, followlinks=True):
-        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
-        found += _with_suffix(Path(folder), names, VIDEO_SUFFIXES | {".npy"})
-        if len(_with_suffix(Path(folder), names, IMAGE_SUFFIXES)) > 1:
-            found.append(Path(folder))
-    return sorted(found)
+        visible = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        if not is_new(folder):
+            subfolders.clear()
+            continue
+        subfolders[:] = visible
+        inside = folder[len(str(root)) + 1 :].replace(os.sep, "/")
+        videos = sorted(_with_suffix(names, VIDEO_SUFFIXES | {".npy"}))
+        found += [f"{inside}/{name}".lstrip("/") for name in videos]
+        if len(_with_suffix(names, IMAGE_SUFFIXES)) > 1:
+            found.append(inside)
+    return [""] if root.is_file() else found
 
 
 def list_images(folder: Path) -> list[Path]:
     """In natural order, so that `frame2` comes before `frame10`."""
-    images = _with_suffix(folder, (file.name for file in folder.iterdir()), IMAGE_SUFFIXES)
+    images = _with_suffix((file.name for file in folder.iterdir()), IMAGE_SUFFIXES)
     if not images:
         raise mismatch(str(folder), f"images ({', '.join(sorted(IMAGE_SUFFIXES))})", "none")
-    return natsort.natsorted(images, key=lambda file: file.name, alg=natsort.IGNORECASE)
+    return [folder / name for name in natsort.natsorted(images, alg=natsort.IGNORECASE)]
 
 
 def read_image(file: Path) -> np.ndarray:
@@ -111,9 +125,10 @@ def read_image(file: Path) -> np.ndarray:
     return image
 
 
-def _with_suffix(folder: Path, names: Iterable[str], suffixes: set[str]) -> list[Path]:
-    files = (folder / name for name in names if not name.startswith("."))
-    return [file for file in files if file.suffix.lower() in suffixes]
+def _with_suffix(names: Iterable[str], suffixes: set[str]) -> list[str]:
+    return [
+        name for name in names if name[0] != "." and name[name.rfind(".") :].lower() in suffixes
+    ]
 
 
 class _Folder(Footage):

@@ -25,8 +25,11 @@ _CODECS = {
 _BT709, _LIMITED_RANGE = 1, 1
 
 
-def check_output(path: Path, overwrite: bool) -> None:
+def check_output(path: Path, overwrite: bool, source: Path) -> None:
     """Refuses a path that `write_frames` should not write, before any work is done."""
+    holders = source.resolve(), *source.resolve().parents
+    if path.exists() and any(map(path.samefile, holders)):
+        raise FdtnError(f"The output {path} would replace the input. Choose another path.")
     if path.is_dir():
         others = [f for f in path.iterdir() if f.suffix.lower() not in IMAGE_SUFFIXES]
         if others := [f for f in others if not f.name.startswith(".") or f.is_dir()]:

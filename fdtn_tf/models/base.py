@@ -42,7 +42,11 @@ class FramePredictor(Network):
         return outputs["frame"]
 
     def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
-        seen = self._newest(frames)
+        rows = self.roll(self._newest(frames), steps)
+        return {name: tf.stack([row[name] for row in rows], axis=1) for name in rows[0]}
+
+    def roll(self, seen: list[tf.Tensor], steps: int) -> list[Tensors]:
+        """`rollout` with time as a list, since GPUs take no tensor with five axes."""
         state = self.start(self.encode(seen[0]))
         for frame in seen[1:]:
             state = self.observe(state, self.encode(frame))
@@ -50,7 +54,7 @@ class FramePredictor(Network):
         for _ in range(steps):
             state, outputs = self.advance(state, 1.0)
             rows.append(outputs | {"frame": self.render(outputs, *seen[-2:])})
-        return {name: tf.stack([row[name] for row in rows], axis=1) for name in rows[0]}
+        return rows
 
     def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:
         shape = [None] * 3 if self.any_size else list(self.frame_shape)

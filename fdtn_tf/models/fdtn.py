@@ -11,6 +11,7 @@ from fdtn_tf.layers.refine import MarginModel, RefineModel
 from fdtn_tf.models.base import FramePredictor, Tensors, Time
 from fdtn_tf.models.global_motion import PhaseMotion, VelocityMotion, pack, unpack
 from fdtn_tf.ops import fourier
+from fdtn_tf.ops.images import zeros_like
 
 
 class FDTN(FramePredictor):
@@ -49,20 +50,21 @@ class FDTN(FramePredictor):
 
     def start(self, frame: tf.Tensor) -> Tensors:
         state = self._take(frame)
-        pairs = {f"pair{age}": 0 * state["spectrum"] for age in range(self.context - 2)}
+        pairs = {f"pair{age}": zeros_like(state["spectrum"]) for age in range(self.context - 2)}
         return state | pairs
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
         new = self._take(frame)
-        newest = fourier.cross_power(unpack(state["spectrum"]), unpack(new["spectrum"]))
+        gain = 64 / (self.size[0] * self.size[1])  # Keeps the products within float16.
+        newest = fourier.cross_power(*(unpack(gain * each["spectrum"]) for each in (state, new)))
         pairs = [pack(newest), *(state[f"pair{age}"] for age in range(self.context - 2))]
         new |= {f"pair{age}": pair for age, pair in enumerate(pairs[:-1])}
         if self.options.acceleration:
             # Summed over time, the differences of differences are filtered too.
-            earlier, later = unpack(tf.add_n(pairs[1:])), unpack(tf.add_n(pairs[:-1]))
+            earlier, later = unpack(sum(pairs[1:])), unpack(sum(pairs[:-1]))
             new |= self.motion.measure_acceleration(earlier, later)
         else:
-            newest = unpack(tf.add_n(pairs))
+            newest = unpack(sum(pairs))
         if self.denoise:
             newest = self.denoise(newest)
         return new | self.motion.measure(newest, unpack(new["spectrum"]), bool(self.denoise))

@@ -9,6 +9,8 @@ from fdtn_tf.layers.transform import MIRROR_SIGNS
 from fdtn_tf.models.base import Time
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
+from fdtn_tf.ops.images import zeros_like
+from fdtn_tf.ops.portable import pieces
 
 
 def pack(spectrum: Spectrum) -> tf.Tensor:
@@ -17,7 +19,7 @@ def pack(spectrum: Spectrum) -> tf.Tensor:
 
 
 def unpack(packed: tf.Tensor) -> Spectrum:
-    real, imag = tf.split(packed, 2, axis=1)
+    real, imag = pieces(packed, 2, axis=1)
     return real, imag
 
 
@@ -32,8 +34,8 @@ class PhaseMotion:
 
     def measure_acceleration(self, earlier: Spectrum, later: Spectrum) -> Tensors:
         # The tiny constant keeps R as it is until a second pair has been seen.
-        real, imag = fourier.cross_power(earlier, later)
-        return {"r_change": pack(fourier.unit((real + 1e-12, imag), 1e-18))}
+        real, imag = fourier.cross_power(fourier.unit(earlier), fourier.unit(later))
+        return {"r_change": pack(fourier.unit((real + 1e-4, imag)))}
 
     def accelerate(self, state: Tensors) -> Tensors:
         r = fourier.phase_addition(unpack(state["r"]), unpack(state["r_change"]))
@@ -57,7 +59,7 @@ class VelocityMotion:
 
     def measure(self, cross: Spectrum, spectrum: Spectrum, denoised: bool) -> Tensors:
         velocity = fourier.fit_shift(cross, self.size)
-        return {"velocity": velocity, "offset": 0 * velocity, "observed": pack(spectrum)}
+        return {"velocity": velocity, "offset": zeros_like(velocity), "observed": pack(spectrum)}
 
     def measure_acceleration(self, earlier: Spectrum, later: Spectrum) -> Tensors:
         change = fourier.fit_shift(later, self.size) - fourier.fit_shift(earlier, self.size)
@@ -73,7 +75,7 @@ class VelocityMotion:
         return state | {"velocity": state["velocity"] * (1 - 2 * reverses)}
 
     def move(self, state: Tensors, time: Time) -> Tensors:
-        offset = state["offset"] + tf.reshape(time, [1, 1]) * state["velocity"]
+        offset = state["offset"] + tf.reshape(time, [-1, 1]) * state["velocity"]
         ramp = fourier.phase_ramp(offset, self.size)
         spectrum = fourier.phase_addition(unpack(state["observed"]), ramp)
         return state | {"offset": offset, "spectrum": pack(spectrum)}

@@ -11,6 +11,7 @@ from fdtn_tf.layers.local_transform import HINTS, PERIODS, LocalTransform
 from fdtn_tf.models.base import FramePredictor, Time
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.canvas import TensorCanvas
+from fdtn_tf.ops.images import zeros_like
 from fdtn_tf.ops.warp import warp
 from fdtn_tf.runtime import rendering
 
@@ -51,13 +52,13 @@ class LocalFDTN(FramePredictor):
         return rendering.render(_CANVAS, outputs, *frames)
 
     def start(self, frame: tf.Tensor) -> Tensors:
-        history = _zeros(images.box(frame, 4, 4), 2 * self.pairs)
+        history = zeros_like(images.box(frame, 4, 4), 2 * self.pairs)
         return {
             "grey": frame,
             "motions": history,
             "errors": history,
-            "known": _zeros(images.mean(frame), self.pairs),
-            "elapsed": _zeros(images.mean(frame), 1),
+            "known": zeros_like(images.mean(frame), self.pairs),
+            "elapsed": zeros_like(images.mean(frame), 1),
         }
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
@@ -80,14 +81,14 @@ class LocalFDTN(FramePredictor):
             "motions": tf.concat([coarse / gap, older_motions], axis=3),
             "errors": tf.concat([images.box(errors, 2, 2), older_errors], axis=3),
             "known": tf.concat([related, remembers * state["known"][..., :-1]], axis=3),
-            "elapsed": 0 * gap,
+            "elapsed": zeros_like(gap),
             "mismatch": pair["mismatch"],
         }
         if self.transform:
             texture = images.box(tf.abs(frame - images.box(frame, 3)), 4, 4)
             changes, hints = self.transform(new["motions"], new["errors"], new["known"], texture)
         else:
-            changes, hints = _zeros(coarse, 2 * PERIODS), _zeros(coarse, HINTS + 1)
+            changes, hints = zeros_like(coarse, 2 * PERIODS), zeros_like(coarse, HINTS + 1)
         hints, front = tf.split(hints, [HINTS, 1], axis=3)
         traits = [shift, 0.5 * tf.math.log(30 * errors + 0.03), 2 * images.double(hints)]
         busiest = tf.reduce_max(new["errors"], axis=[1, 2, 3], keepdims=True)
@@ -111,7 +112,7 @@ class LocalFDTN(FramePredictor):
             maps["blends"] *= state["active"]
         else:
             flow = warp(shift, guesses[..., :2] / 2)
-            maps = {"flows": tf.tile(flow, [1, 1, 1, 3]), "blends": _zeros(flow, 6)}
+            maps = {"flows": tf.tile(flow, [1, 1, 1, 3]), "blends": zeros_like(flow, 6)}
         outputs = {
             "detail": _detail(maps["flows"], maps["blends"]),
             "flow": maps["flows"][..., :2],
@@ -119,10 +120,6 @@ class LocalFDTN(FramePredictor):
             "mismatch": state["mismatch"],
         }
         return state | {"elapsed": elapsed}, maps | outputs
-
-
-def _zeros(like: tf.Tensor, channels: int) -> tf.Tensor:
-    return tf.zeros([*images.shape_of(like)[:3], channels])
 
 
 def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:

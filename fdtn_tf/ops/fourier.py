@@ -9,15 +9,16 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.ops.images import split
-from fdtn_tf.ops.portable import is_portable
+from fdtn_tf.ops.portable import is_for_gpu, is_portable, pieces
 
 Spectrum = tuple[tf.Tensor, tf.Tensor]
 Size = tuple[int, int]
+_TINY = 1e-11
 
 
-def phase_difference(h0: Spectrum, h1: Spectrum, epsilon: float = 1e-8) -> Spectrum:
+def phase_difference(h0: Spectrum, h1: Spectrum) -> Spectrum:
     """Eq. 1: the rotation R that takes each frequency of `h0` to its phase in `h1`."""
-    return unit(cross_power(h0, h1), epsilon)
+    return unit(cross_power(h0, h1))
 
 
 def phase_addition(h: Spectrum, r: Spectrum) -> Spectrum:
@@ -30,13 +31,23 @@ def cross_power(h0: Spectrum, h1: Spectrum) -> Spectrum:
     return h0[0] * h1[0] + h0[1] * h1[1], h0[0] * h1[1] - h0[1] * h1[0]
 
 
-def magnitude(h: Spectrum, epsilon: float = 1e-8) -> tf.Tensor:
-    """At least `epsilon`, which sits under the root so that the gradient at zero is finite."""
-    return tf.sqrt(tf.square(h[0]) + tf.square(h[1]) + epsilon**2)
+def magnitude(h: Spectrum) -> tf.Tensor:
+    """A tiny constant under the root keeps the gradient at zero finite."""
+    if is_for_gpu():
+        real, imag = unit(h)
+        return real * h[0] + imag * h[1]
+    return tf.sqrt(tf.square(h[0]) + tf.square(h[1]) + _TINY**2)
 
 
-def unit(h: Spectrum, epsilon: float = 1e-8) -> Spectrum:
-    length = magnitude(h, epsilon)
+def unit(h: Spectrum) -> Spectrum:
+    """Each frequency at length 1, or 0 where it is absent."""
+    if is_for_gpu():  # Squares would leave the range of float16.
+        larger = tf.maximum(tf.maximum(tf.abs(h[0]), tf.abs(h[1])), _TINY)
+        larger += tf.cast(larger <= 0, tf.float32)
+        h = h[0] / larger, h[1] / larger
+        length = tf.sqrt(tf.maximum(tf.square(h[0]) + tf.square(h[1]), 1.0))
+    else:
+        length = magnitude(h)
     return h[0] / length, h[1] / length
 
 
@@ -46,7 +57,7 @@ def mirror(r: Spectrum, weights: tf.Tensor) -> Spectrum:
     Reversing dy maps row k to row -k mod H. Reversing both is the complex conjugate.
     """
     rows = -np.arange(r[0].shape[2]) % r[0].shape[2]
-    kept, vertical, horizontal, both = tf.split(tf.reshape(weights, [-1, 4, 1, 1]), 4, axis=1)
+    kept, vertical, horizontal, both = pieces(tf.reshape(weights, [-1, 4, 1, 1]), 4, axis=1)
     real, imag = (tf.gather(part, rows.astype(np.int32), axis=2) for part in r)
     return (
         (kept + both) * r[0] + (vertical + horizontal) * real,
@@ -63,7 +74,7 @@ def phase_slopes(size: Size) -> np.ndarray:
 def phase_ramp(shift: tf.Tensor, size: Size) -> Spectrum:
     """The R that moves a frame by `shift` `[B, 2]`, built from one row and one column."""
     slopes = phase_slopes(size)
-    dy, dx = tf.split(tf.reshape(shift, [-1, 2, 1, 1]), 2, axis=1)
+    dy, dx = pieces(tf.reshape(shift, [-1, 2, 1, 1]), 2, axis=1)
     column, row = dy * slopes[0, :, :1], dx * slopes[1, :1]
     return phase_addition((tf.cos(column), tf.sin(column)), (tf.cos(row), tf.sin(row)))
 
@@ -82,12 +93,14 @@ def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
 
     lowest = np.isclose(slopes[:, None], np.diag(-2 * np.pi / np.array(size))).all(axis=2)
     pick = lowest.astype(np.float32)
-    angle = tf.atan2(flat(imag) @ pick, flat(real) @ pick + 1e-6)
+    angle = tf.atan2(flat(imag) @ pick, flat(real) @ pick + 1e-4)
     guess = angle * (np.array(size, np.float32) / (-2 * np.pi))
     residual = flat(cross_power(phase_ramp(guess, size), (real, imag))[1]) @ slopes
     products = np.stack([slopes[:, 0] ** 2, slopes.prod(axis=1), slopes[:, 1] ** 2], axis=1)
     moments = flat(magnitude((real, imag))) @ products
-    step = solve(tf.reshape(moments, [-1, 1, 1, 3]), tf.reshape(residual, [-1, 1, 1, 2]), 1e-3)
+    total = moments @ np.float32([[1], [0], [1]]) + 1e-4  # Keeps the products within float16.
+    moments, residual = (tf.reshape(part / total, [-1, 1, 1, part.shape[1]]) for part in (moments, residual))
+    step = solve(moments, residual, 0.01)
     return guess + tf.reshape(step, [-1, 2])
 
 
@@ -131,5 +144,5 @@ def _along_columns(h: Spectrum, matrix: np.ndarray) -> Spectrum:
     # GPU delegates take `x @ constant` but not `constant @ x`, hence the transposes.
     both = tf.transpose(tf.concat(h, axis=2), [0, 1, 3, 2])
     product = _times(both, np.block([[matrix.real, matrix.imag], [-matrix.imag, matrix.real]]))
-    real, imag = tf.split(tf.transpose(product, [0, 1, 3, 2]), 2, axis=2)
+    real, imag = pieces(tf.transpose(product, [0, 1, 3, 2]), 2, axis=2)
     return real, imag

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.ops.portable import is_for_xnnpack, is_portable
+from fdtn_tf.ops.portable import is_for_gpu, is_for_xnnpack, is_portable
 
 _LUMA = np.float32([0.299, 0.587, 0.114])
 
@@ -14,6 +14,14 @@ _LUMA = np.float32([0.299, 0.587, 0.114])
 def shape_of(images: tf.Tensor) -> list[Any]:
     """Each dimension as an int where it is known, and as a tensor otherwise."""
     return [tf.shape(images)[axis] if n is None else n for axis, n in enumerate(images.shape)]
+
+
+def zeros_like(values: tf.Tensor, channels: int | None = None) -> tf.Tensor:
+    """Zeros, with `channels` on the last axis. TFLite's converter mishandles `0 * values`."""
+    *shape, last = shape_of(values)
+    if is_for_gpu() and len(shape) == 3:  # A GPU refuses operations on constants alone.
+        return combine(values, np.zeros((last, channels or last)))
+    return tf.zeros([*shape, channels or last])
 
 
 def combine(images: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:

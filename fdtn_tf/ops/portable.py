@@ -4,6 +4,8 @@ import contextlib
 import contextvars
 from collections.abc import Iterator
 
+import tensorflow as tf
+
 _TARGET = contextvars.ContextVar[str | None]("target", default=None)
 
 
@@ -24,3 +26,16 @@ def is_portable() -> bool:
 def is_for_xnnpack() -> bool:
     """XNNPACK, LiteRT's CPU backend, is slow on few channels but computes in float32."""
     return _TARGET.get() == "cpu"
+
+
+def is_for_gpu() -> bool:
+    """LiteRT's GPU backend computes in float16: from 6e-5 to 65504, with three digits."""
+    return _TARGET.get() == "gpu"
+
+
+def pieces(values: tf.Tensor, count: int, axis: int) -> list[tf.Tensor]:
+    """`tf.split`, which LiteRT's GPU backend gets wrong on any axis but the last."""
+    if not is_for_gpu():
+        return tf.split(values, count, axis)
+    size, before = values.shape[axis] // count, (slice(None),) * axis
+    return [values[(*before, slice(at * size, (at + 1) * size))] for at in range(count)]

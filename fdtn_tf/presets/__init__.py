@@ -1,4 +1,4 @@
-"""The shipped models. Each is a run folder with a card and, for a predictor, its TFLite file."""
+"""The shipped models. Each is a run folder with a card and, for a predictor, its TFLite files."""
 
 import os
 from pathlib import Path
@@ -6,9 +6,11 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 PREDICTORS = ("video", "moving_mnist", "bouncing_ball", "morse")
 INTERPOLATOR = FOLDER / "interpolator"
-TFLITE = "model.tflite"
+TFLITE = {"cpu": "cpu.tflite", "gpu": "gpu.tflite"}
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """The folder of a preset's name. Anything else, such as `./video`, is a path."""
+    """The folder of a preset's name, or of `default`, the interpolator. `./video` is a path."""
+    if source == "default":
+        return INTERPOLATOR
     return FOLDER / source if source in PREDICTORS else Path(source).expanduser()

@@ -10,6 +10,7 @@ from fdtn_tf.errors import FdtnError, check_version
 FORMAT_VERSION = 1
 TFLITE_METADATA = "fdtn.json"
 SAVED_MODEL_ASSET = Path("assets.extra", "fdtn.json")
+WHOLE_CLIP = "serving_default"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,9 +21,13 @@ class Description:
     context: int  # Frames that the model uses; two are enough.
     frame_shape: tuple[int, ...] | None  # (H, W, C), or None for any.
     renderer: str = "direct"  # "warp" takes grey frames and gives maps to draw from.
+    network_size: tuple[int, ...] | None = None  # (H, W) of those grey frames, if it is fixed.
     leaps: bool = False  # Whether `advance` takes times over one frame.
+    batches: bool = True  # Whether the signatures take more than one clip.
+    steps: int = 0  # Frames that `serving_default` returns; 0 if there is no such signature.
+    target: str = "cpu"
     interpolates: bool = False  # An interpolator has only `serving_default`.
-    steps: int = 1  # Frames that `serving_default` returns.
+    trained_on: str = ""  # The data set, if it was read from the user's files.
     value_range: tuple[float, ...] = (0.0, 1.0)
     format_version: int = FORMAT_VERSION
 
@@ -37,3 +42,10 @@ class Description:
             return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
         except (json.JSONDecodeError, KeyError, TypeError) as error:
             raise FdtnError(f"The description in {origin} is damaged: {error}") from error
+
+    @classmethod
+    def of_saved_model(cls, folder: Path) -> Self:
+        if not (asset := folder / SAVED_MODEL_ASSET).is_file():
+            reason = f"it has no {SAVED_MODEL_ASSET}"
+            raise FdtnError(f"{folder} was not written by `fdtn export`: {reason}.")
+        return cls.from_json(asset.read_bytes(), asset)

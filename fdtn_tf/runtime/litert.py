@@ -4,15 +4,16 @@ import functools
 import os
 import struct
 import threading
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.runtime.description import TFLITE_METADATA, Description
+from fdtn_tf.runtime import gpu
+from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.rollout import Arrays, Steps
 
@@ -20,10 +21,16 @@ _MOST_THREADS = 4
 _SHAPES_KEPT = 4
 
 
-def open_tflite(file: Path, threads: int | None) -> Predictor:
+def open_tflite(file: Path, threads: int | None = None, device: str = "cpu") -> Predictor:
     content = file.read_bytes()
+    description = read_description(content, file)
+    if device == "gpu":
+        if description.target != "gpu":
+            raise FdtnError(f"{file} is not made for a GPU. Export it with --target=gpu.")
+        steps = gpu.compile_steps(content)
+        return Predictor(description, lambda shape: steps)
     threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
-    return Predictor(read_description(content, file), _Interpreters(content, threads, file))
+    return Predictor(description, _PerThread(functools.partial(_interpret, content, threads, file)))
 
 
 def read_description(content: bytes, origin: Path) -> Description:
@@ -35,34 +42,36 @@ def read_description(content: bytes, origin: Path) -> Description:
             if entry.Name().decode() == TFLITE_METADATA:
                 text = model.Buffers(entry.Buffer()).DataAsNumpy().tobytes()
                 return Description.from_json(text, origin)
-    except (struct.error, TypeError) as error:
+    except (struct.error, TypeError, ValueError) as error:
+        if isinstance(error, FdtnError):
+            raise
         raise FdtnError(f"{origin} is cut off or damaged.") from error
     raise FdtnError(f"{origin} was not written by `fdtn export`: it has no {TFLITE_METADATA}.")
 
 
-class _Interpreters(threading.local):
+class _PerThread(threading.local):
     """One interpreter per thread and input shape: they are not thread-safe, and slow to resize."""
 
-    def __init__(self, content: bytes, threads: int, origin: Path) -> None:
-        self.content, self.threads, self.origin = content, threads, origin
-        self.for_shape = functools.lru_cache(_SHAPES_KEPT)(self._create)
+    def __init__(self, create: Callable[[tuple[int, ...]], Steps]) -> None:
+        self.for_shape = functools.lru_cache(_SHAPES_KEPT)(create)
 
     def __call__(self, shape: tuple[int, ...]) -> Steps:
         return self.for_shape(shape)
 
-    def _create(self, shape: tuple[int, ...]) -> Steps:
-        # Waking a second thread takes longer than a small frame does.
-        threads = self.threads if np.prod(shape) > 8192 else 1
-        try:
-            interpreter = Interpreter(model_content=self.content, num_threads=threads)
-        except ValueError as error:
-            raise FdtnError(f"{self.origin} is cut off or damaged: {error}") from error
-        signatures = interpreter.get_signature_list()
-        runners: dict[str, Any] = {
-            name: interpreter.get_signature_runner(name) for name in signatures
-        }
 
-        def run(name: str, inputs: Arrays) -> Arrays:
-            return runners[name](**{key: inputs[key] for key in signatures[name]["inputs"]})
+def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...]) -> Steps:
+    # Waking a second thread takes longer than a small frame does.
+    threads = threads if np.prod(shape) > 8192 else 1
+    try:
+        interpreter = Interpreter(model_content=content, num_threads=threads)
+    except ValueError as error:
+        raise FdtnError(f"{origin} is cut off or damaged: {error}") from error
+    signatures = interpreter.get_signature_list()
+    runner = functools.cache(interpreter.get_signature_runner)
 
-        return run
+    def run(name: str, inputs: Arrays) -> Arrays:
+        if name == WHOLE_CLIP:  # In TFLite it has no batch axis, since GPUs take at most four.
+            return {"prediction": runner(name)(frames=inputs["frames"][0])["prediction"][None]}
+        return runner(name)(**{key: inputs[key] for key in signatures[name]["inputs"]})
+
+    return run

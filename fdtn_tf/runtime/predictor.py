@@ -8,10 +8,12 @@ import numpy as np
 
 from fdtn_tf.config import MAX_STEPS
 from fdtn_tf.errors import FdtnError, mismatch
-from fdtn_tf.media.frames import check_frames
-from fdtn_tf.runtime.description import Description
+from fdtn_tf.media.frames import check_frames, from_unit, to_unit
+from fdtn_tf.runtime.description import WHOLE_CLIP, Description
 from fdtn_tf.runtime.renderers import RENDERERS
 from fdtn_tf.runtime.rollout import Backend, Rollout
+
+_BATCH_VALUES = 64 * 40 * 40  # Larger batches leave the cache, and are no faster.
 
 
 class Predictor:
@@ -24,7 +26,7 @@ class Predictor:
     def __init__(self, description: Description, backend: Backend) -> None:
         self.description = description
         self._backend = backend
-        self._renderer = RENDERERS[description.renderer]
+        self._renderer = RENDERERS[description.renderer](description)
 
     def predict(self, frames: np.ndarray, steps: int = 1) -> np.ndarray:
         """The `steps` frames after `frames`, which are `[T, H, W, C]` or `[B, T, H, W, C]`.
@@ -33,10 +35,19 @@ class Predictor:
         """
         frames = self._checked(frames, steps, "THWC", "BTHWC")
         clips = frames if frames.ndim == 5 else frames[None]
-        future = np.empty((len(clips), steps, *clips.shape[2:]), clips.dtype)
-        for first in range(0, len(clips), size := self._renderer.batch_size):
-            for step, batch in enumerate(self._roll(clips[first : first + size], steps)):
-                future[first : first + size, step] = batch
+        description = self.description
+        whole = clips.shape[:2] == (1, description.context) and steps == description.steps
+        if whole:  # One call instead of many, which matters for small frames.
+            run = self._backend((1, *clips.shape[2:]))
+            future = from_unit(
+                run(WHOLE_CLIP, {"frames": to_unit(clips)})["prediction"], clips.dtype
+            )
+        else:
+            future = np.empty((len(clips), steps, *clips.shape[2:]), clips.dtype)
+            size = max(1, _BATCH_VALUES // clips[0, 0].size) if description.batches else 1
+            for first in range(0, len(clips), size):
+                for step, batch in enumerate(self._roll(clips[first : first + size], steps)):
+                    future[first : first + size, step] = batch
         return future if frames.ndim == 5 else future[0]
 
     def iterate(self, frames: np.ndarray, steps: int = 1) -> Iterator[np.ndarray]:

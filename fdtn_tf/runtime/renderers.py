@@ -1,6 +1,6 @@
 """The runtime's side of `FramePredictor.encode` and `FramePredictor.render`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import cv2
@@ -9,11 +9,10 @@ import numpy as np
 from fdtn_tf.media.frames import from_unit, to_unit, white
 from fdtn_tf.runtime import rendering
 from fdtn_tf.runtime.canvas import ArrayCanvas
+from fdtn_tf.runtime.description import Description
 
 
 class Renderer(Protocol):
-    batch_size: int  # Clips that go through the network together.
-
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Any]:
         """The network's input for `frames` `[B, H, W, C]`, and what `render` needs of them."""
 
@@ -24,7 +23,8 @@ class Renderer(Protocol):
 class Direct:
     """For networks that take and give whole frames."""
 
-    batch_size = 64
+    def __init__(self, description: Description) -> None:
+        pass
 
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.dtype]:
         return to_unit(frames), frames.dtype
@@ -36,14 +36,18 @@ class Direct:
 class Warp:
     """For the local FDTN. Frames keep their own value range throughout, to save conversions."""
 
-    batch_size = 1
     canvas = ArrayCanvas()
+
+    def __init__(self, description: Description) -> None:
+        self.size = description.network_size
 
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[rendering.Frame, np.dtype]]:
         image = frames[0, ..., 0] if frames.shape[3] == 1 else frames[0]
         image = np.ascontiguousarray(image, np.float32 if image.dtype.kind == "f" else None)
         frame = rendering.shrink(self.canvas, image)
-        grey = rendering.network_input(self.canvas, frame) / np.float32(white(image.dtype))
+        grey = rendering.network_input(self.canvas, frame, self.size) / np.float32(
+            white(image.dtype)
+        )
         return grey[None, ..., None], (frame, frames.dtype)
 
     def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
@@ -57,4 +61,4 @@ class Warp:
         return np.atleast_3d(image)[None]
 
 
-RENDERERS: dict[str, Renderer] = {"direct": Direct(), "warp": Warp()}
+RENDERERS: dict[str, Callable[[Description], Renderer]] = {"direct": Direct, "warp": Warp}

@@ -13,7 +13,7 @@ WORKING_SIDE = 256  # The longest that the short side of the working size gets.
 BLENDS = ("second", "previous", "unmoved", "soft", "blurred", "smeared")
 
 Image = Any
-Size = tuple[Any, Any]
+Size = tuple[Any, ...]
 
 
 class Canvas(Protocol):
@@ -64,9 +64,9 @@ def shrink(canvas: Canvas, image: Image) -> Frame:
     return Frame(image, canvas.choose(short > side, averaged, lambda: canvas.floats(image)))
 
 
-def network_input(canvas: Canvas, frame: Frame) -> Image:
-    """Grey, at about half the working size, with sides that are multiples of 16."""
-    height, width = (
+def network_input(canvas: Canvas, frame: Frame, size: Size | None = None) -> Image:
+    """Grey, at `size` or about half the working size, with sides that are multiples of 16."""
+    height, width = size or (
         -16 * canvas.smaller(-((side + 15) // 32), -1) for side in canvas.size(frame.working)
     )
     twice = canvas.resize(canvas.grey(frame.working), (2 * height, 2 * width))

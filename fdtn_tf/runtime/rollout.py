@@ -39,7 +39,9 @@ class Rollout:
         return self._run("observe", {"frame": seen}, (self.newest[1], kept))
 
     def advance(self, time: float) -> Self:
-        return self._run("advance", {"time": np.full((1, 1, 1, 1), time, np.float32)}, self.newest)
+        return self._run(
+            "advance", {"time": np.full((self.shape[0], 1, 1, 1), time, np.float32)}, self.newest
+        )
 
     def render(self) -> np.ndarray:
         """The frames `[B, H, W, C]` at the time that `advance` reached."""

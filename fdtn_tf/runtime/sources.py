@@ -5,37 +5,55 @@ import os
 from pathlib import Path
 
 from fdtn_tf import catalog, presets
-from fdtn_tf.errors import mismatch
+from fdtn_tf.errors import FdtnError, check_name, mismatch
 from fdtn_tf.runs import Run
+from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, Description
 from fdtn_tf.runtime.litert import open_tflite
 from fdtn_tf.runtime.predictor import Predictor
 
+Source = str | os.PathLike[str]
 
-def open_predictor(source: str | os.PathLike[str], threads: int | None = None) -> Predictor:
+
+def open_predictor(source: Source, threads: int | None = None, device: str = "cpu") -> Predictor:
     if threads is not None and not (isinstance(threads, numbers.Integral) and threads > 0):
         raise mismatch("threads", "a positive whole number", repr(threads))
-    path = presets.locate(source)
+    check_name("device", device, presets.TFLITE)
+    path = find_model(source)
     if source in presets.PREDICTORS:
-        path /= presets.TFLITE
+        path /= presets.TFLITE[device]
     if path.is_file():
-        return open_tflite(path, threads)
-    if Run(path).exists():
-        return catalog.resolve(catalog.RUN_OPENER)(Run(path))
+        return open_tflite(path, threads, device)
+    if interpolates(path):
+        raise FdtnError(f"{source} is an interpolator, which predicts no future frames.")
+    if device == "gpu":
+        raise FdtnError(f"{source} runs on TensorFlow. For LiteRT's GPU, export it: --target=gpu.")
+    return catalog.resolve(catalog.TENSORFLOW_OPENER)(path)
+
+
+def find_model(source: Source) -> Path:
+    """The file, the run folder or the one SavedModel version that `source` means."""
+    path = presets.locate(source)
+    if path.is_file() or Run(path).exists():
+        return path
     if folder := find_saved_model(path):
-        return catalog.resolve(catalog.SAVED_MODEL_OPENER)(folder)
-    kinds = (
-        f"a preset ({', '.join(presets.PREDICTORS)}), a run folder, a SavedModel or a .tflite file"
-    )
-    raise mismatch(
-        "Model", kinds, f"{source}, which " + ("is none" if path.exists() else "is missing")
-    )
+        return folder
+    kinds = f"a preset ({', '.join(presets.PREDICTORS)}), a run folder, a SavedModel or a .tflite"
+    state = "none of these" if path.exists() else "missing"
+    raise mismatch("Model", f"{kinds} file", f"{source}, which is {state}")
+
+
+def interpolates(path: Path) -> bool:
+    """Whether a result of `find_model` is one of this package's interpolators."""
+    if Run(path).exists():
+        return catalog.architecture(Run(path).read_config().arch).interpolates
+    return (path / SAVED_MODEL_ASSET).is_file() and Description.of_saved_model(path).interpolates
 
 
 def find_saved_model(path: Path) -> Path | None:
     """`path` if it is a SavedModel, else its highest version, as TF Serving chooses."""
-    folders = [path, *(path / str(number) for number in reversed(versions(path)))]
+    folders = [path, *(folder for _, folder in reversed(versions(path)))]
     return next((folder for folder in folders if (folder / "saved_model.pb").is_file()), None)
 
 
-def versions(path: Path) -> list[int]:
-    return sorted(int(folder.name) for folder in path.glob("*/") if folder.name.isdecimal())
+def versions(path: Path) -> list[tuple[int, Path]]:
+    return sorted((int(each.name), each) for each in path.glob("*/") if each.name.isdecimal())

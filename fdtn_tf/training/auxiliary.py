@@ -8,7 +8,7 @@ from fdtn_tf.layers.transform import MIRROR_SIGNS
 from fdtn_tf.models.fdtn import FDTN
 from fdtn_tf.models.local_fdtn import LocalFDTN
 from fdtn_tf.ops import images
-from fdtn_tf.ops.warp import warp
+from fdtn_tf.ops.warp import inside, warp
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -28,11 +28,14 @@ def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
 
 
 def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
-    """How badly the motion of the last observed pair, after each pass, explains that pair."""
-    earlier, later = (network.encode(clips[:, network.context - age]) for age in (2, 1))
-    change = later - warp(earlier, images.double(outputs["velocity"][:, 0]))
-    errors = tf.concat([images.mean(tf.abs(change)), outputs["mismatch"][:, 0]], axis=3)
-    return 0.005 * tf.reduce_mean(tf.math.log1p(errors / 0.003))
+    """How badly the newest motion explains its own pair, after each pass, and the next pair."""
+    earlier, later, coming = (network.encode(clips[:, network.context - age]) for age in (2, 1, 0))
+    flow = images.double(outputs["velocity"][:, 0])
+    errors = [outputs["mismatch"][:, 0]]
+    for frame, shift in ((earlier, flow), (coming, -flow)):
+        visible = tf.stop_gradient(inside(shift))
+        errors.append(images.mean(tf.abs(later - warp(frame, shift)) * visible))
+    return 0.02 * tf.reduce_mean(tf.math.log1p(tf.concat(errors, axis=3) / 0.003))
 
 
 def _mirror_loss(logits: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:

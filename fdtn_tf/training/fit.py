@@ -14,6 +14,7 @@ from tqdm import tqdm
 from fdtn_tf import catalog, files
 from fdtn_tf.config import RunConfig
 from fdtn_tf.data import pipeline
+from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.interpolators.frozen import load_interpolator
 from fdtn_tf.layers import storage
@@ -58,10 +59,10 @@ def fit(config: RunConfig, run: Run, max_minutes: float = 0, overwrite: bool = F
         elif config.training.init_from:
             origin = find_run(config.training.init_from)
             storage.load_weights(trainer.network, origin.weights)
-        make = pipeline.batch_maker(config.data, "validation", seed=0)
+        make = batch_maker(config.data, "validation", seed=0)
         validation = [make(index) for index in range(config.training.validation_batches)]
         start = int(trainer.optimizer.iterations)
-        batches = pipeline.batches(config.data, "train", config.training.seed, start)
+        batches = pipeline.dataset(config.data, "train", config.training.seed, start)
         train_step = tf.function(trainer.train_step, autograph=False).get_concrete_function(
             batches.element_spec
         )

@@ -1,0 +1,31 @@
+"""usage: fdtn export --model=SOURCE --format=saved_model|tflite --output=PATH [flags]
+
+Writes a TFLite file, or a SavedModel as the next version below PATH. The export is run and
+compared with the Keras model before it is put in place.
+"""
+
+import json
+from pathlib import Path
+
+from absl import flags
+
+from fdtn_tf import catalog
+from fdtn_tf.cli import parsing
+from fdtn_tf.config import ExportConfig
+
+POSITIONALS = ()
+
+
+def define(values: flags.FlagValues) -> None:
+    text = "A preset, a run folder or a SavedModel."
+    flags.DEFINE_string("model", None, text, values, required=True)
+    flags.DEFINE_string("output", None, "File, or folder of versions.", values, required=True)
+    flags.DEFINE_bool("overwrite", False, "Replace an existing TFLite file.", values)
+    parsing.define_settings(values, ExportConfig, __name__)
+
+
+def run(values: flags.FlagValues) -> None:
+    settings = ExportConfig(**parsing.given(values, ExportConfig.names()))
+    export = catalog.resolve("fdtn_tf.exporting.export:export_model")
+    output = Path(values.output).expanduser()
+    print(json.dumps(export(values.model, output, settings, values.overwrite)))

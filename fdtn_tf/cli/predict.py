@@ -1,0 +1,41 @@
+"""usage: fdtn predict INPUT --output=OUT [--model=video] [--steps=4]
+
+Writes the frames that follow the last frame of INPUT.
+INPUT and OUT are a video, a GIF, a folder of images, or a .npy file of shape [T, H, W, C].
+"""
+
+import json
+from pathlib import Path
+
+from absl import flags
+
+import fdtn_tf
+from fdtn_tf.config import MAX_STEPS
+
+POSITIONALS = ("INPUT",)
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("output", None, "Its suffix names the form.", values, required=True)
+    flags.DEFINE_string("model", "video", "A preset, run folder, SavedModel or .tflite.", values)
+    flags.DEFINE_integer("steps", 4, "Frames to predict.", 1, MAX_STEPS, values)
+    flags.DEFINE_integer("threads", None, "Default: one per core, up to four.", 1, None, values)
+    flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where LiteRT runs.", values)
+    flags.DEFINE_bool("overwrite", False, "Replace an existing output.", values)
+
+
+def run(values: flags.FlagValues, source: str) -> None:
+    from fdtn_tf.media import frames, read, write  # Deferred so that `--help` is instant.
+
+    origin, output = Path(source).expanduser(), Path(values.output).expanduser()
+    footage = read.open_footage(origin)
+    write.check_output(output, values.overwrite, origin)
+    predictor = fdtn_tf.load(values.model, values.threads, values.device)
+    description = predictor.description
+    seen = footage.tail(description.context)
+    if description.frame_shape:
+        seen = frames.same_with_channels(seen, description.frame_shape[2])
+    write.write_frames(
+        output, predictor.iterate(seen, values.steps), values.steps, footage.playback
+    )
+    print(json.dumps({"output": str(output), "frames": values.steps}))

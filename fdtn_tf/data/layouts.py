@@ -1,0 +1,92 @@
+"""Vimeo90K, UCF101 and KITTI, as their official downloads unpack.
+
+`data_dir` is the folder that a download was unpacked into, or the folder that it made.
+"""
+
+import dataclasses
+import re
+from pathlib import Path
+
+from fdtn_tf import files
+from fdtn_tf.config import DataConfig
+from fdtn_tf.data import splits
+from fdtn_tf.data.library import Library
+from fdtn_tf.errors import mismatch
+
+_VIMEO_EDITIONS = {"sep": 7, "tri": 3}  # The prefix of the lists, and the frames per clip.
+_UCF_NAME = re.compile(r"v_(.+)_g(\d+)_c\d+\.avi", re.IGNORECASE)
+_UCF_TEST_GROUPS = range(1, 8)  # Of the official split 1.
+_KITTI_CAMERAS = ("image_02/data", "image_00/data", "image_2", "image_0")
+_KITTI_FIRST_TEST_SEQUENCE = 11
+
+
+def vimeo90k(config: DataConfig, split: str) -> Library:
+    lists = _find(config, "{sep,tri}_trainlist.txt or _testlist.txt", "*_t*list.txt", depth=1)
+    editions = [name for name in _VIMEO_EDITIONS for file in lists if file.name.startswith(name)]
+    edition = (editions or ["sep"])[-1 if config.clip_length == 3 else 0]
+    if config.clip_length > (frames := _VIMEO_EDITIONS[edition]):
+        raise mismatch("Context plus horizon on vimeo90k", f"at most {frames}", config.clip_length)
+    root = next((file for file in lists if file.name.startswith(edition)), lists[0]).parent
+    train, test = (_listed(root / f"{edition}_{part}list.txt") for part in ("train", "test"))
+    config = dataclasses.replace(config, data_dir=str(root / "sequences"))
+    return splits.library(config, split, train, lambda name: name.partition("/")[0], test)
+
+
+def ucf101(config: DataConfig, split: str) -> Library:
+    """Split 1: from its lists if they are there, else by the group numbers that they follow."""
+    root = Path(config.data_dir).expanduser()
+    clips = _find(config, "CLASS/v_CLASS_gNN_cNN.avi", "v_*_g*_c*.[aA][vV][iI]", depth=2)
+    # By file name alone, since the lists and the folders differ in letter case.
+    names = {file.name.lower(): file.relative_to(root).as_posix() for file in clips}
+
+    def group(name: str) -> tuple[str, int]:
+        match = _UCF_NAME.search(name.lower())
+        return (match[1], int(match[2])) if match else (name, 0)
+
+    folders = [*root.glob("ucfTrainTestlist"), *root.resolve().parent.glob("ucfTrainTestlist")]
+    if folders := folders or list(root.glob("*/ucfTrainTestlist")):
+        lists = (_listed(folders[0] / f"{part}list01.txt") for part in ("train", "test"))
+        keys = ([name.rpartition("/")[2].lower() for name in each] for each in lists)
+        train, test = ([names[key] for key in each if key in names] for each in keys)
+    else:
+        test = [name for key, name in names.items() if group(key)[1] in _UCF_TEST_GROUPS]
+        train = sorted(set(names.values()) - set(test))
+    return splits.library(config, split, train, lambda name: str(group(Path(name).name)), test)
+
+
+def kitti(config: DataConfig, split: str) -> Library:
+    """The left camera of raw drives and odometry sequences, in colour where there is colour."""
+    root = Path(config.data_dir).expanduser()
+    found = _find(config, "DRIVE/image_02/data or sequences/NN/image_2", "image_*", depth=3)
+    drives = {
+        next(filter(Path.is_dir, (drive / camera for camera in _KITTI_CAMERAS)), None)
+        for drive in {folder.parent for folder in found}
+    }
+    names = sorted(camera.relative_to(root).as_posix() for camera in drives if camera)
+
+    def drive(name: str) -> str:
+        return re.sub(r"(_sync|_extract)?/?image_\d+(/data)?$", "", name).rpartition("/")[2]
+
+    # Odometry has an official test split, and the raw drives have none.
+    test = [
+        n for n in names if drive(n).isdecimal() and int(drive(n)) >= _KITTI_FIRST_TEST_SEQUENCE
+    ]
+    return splits.library(config, split, [n for n in names if n not in test], drive, test or None)
+
+
+def _find(config: DataConfig, expected: str, pattern: str, depth: int) -> list[Path]:
+    """The matches at the least depth below `data_dir` that has any."""
+    root = Path(config.data_dir).expanduser()
+    for level in range(depth + 1 if config.data_dir else 0):
+        if matches := sorted(root.glob("[!._]*/" * level + pattern)):
+            return [match for match in matches if not match.name.startswith(".")] or matches
+    received = f"{root}, which has none" if root.exists() else f"{root}, which is missing"
+    raise mismatch(
+        f"data_dir of {config.dataset}", expected, received if config.data_dir else "none"
+    )
+
+
+def _listed(file: Path) -> list[str]:
+    """The first word of each line. A list that is not there is empty."""
+    lines = files.read_lines(file) if file.exists() else []
+    return [line.split()[0].replace("\\", "/") for line in lines]

@@ -1,0 +1,63 @@
+"""Divides footage into train, validation and test, so that no source video is in two of them."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+
+from fdtn_tf.config import DataConfig
+from fdtn_tf.data.library import Library
+from fdtn_tf.errors import FdtnError
+
+
+def library(
+    config: DataConfig,
+    split: str,
+    names: Sequence[str],
+    source_of: Callable[[str], str] = str,
+    official_test: Sequence[str] | None = None,
+) -> Library:
+    """The clips of `split`. A tenth of the sources is held out for each of validation and test.
+
+    With too few sources for that, each is split by time. The result depends only on the names.
+
+    Args:
+        config: Its `data_dir` is the folder that the names are relative to.
+        split: One of `SPLITS`.
+        names: Of the clips.
+        source_of: From a clip's name to its source video.
+        official_test: The test split, if there is one beside `names`.
+    """
+    held_out, part = ["validation"], "all"
+    if official_test is None:
+        held_out.append("test")
+    if split == "all":
+        chosen = [*names, *(official_test or ())]
+    elif split == "test" and official_test is not None:
+        chosen = list(official_test)
+    elif len(sources := _shuffled(set(map(source_of, names)))) <= len(held_out):
+        chosen, part = list(names), split
+        if official_test is not None and len(names) > 1:  # Short clips of a single source.
+            return library(config, split, names, str, official_test)
+    else:
+        size = max(1, len(sources) // 10)
+        held = {
+            source: held_out[at // size]
+            for at, source in enumerate(sources[: size * len(held_out)])
+        }
+        chosen = [name for name in names if held.get(source_of(name), "train") == split]
+    if not chosen:
+        raise FdtnError(f"{config.data_dir} has no clips in the {split} split of {config.dataset}.")
+    return whole(config, split, config.data_dir, chosen, part)
+
+
+def whole(
+    config: DataConfig, split: str, folder: str, names: Sequence[str], part: str = "all"
+) -> Library:
+    """All of `names`, which are relative to `folder`."""
+    root = os.path.expanduser(folder)  # noqa: PTH111 (strings are several times faster)
+    paths = [root + os.sep + name if name else root for name in _shuffled(set(names))]
+    return Library(paths, part, config, split == "train")
+
+
+def _shuffled(names: set[str]) -> list[str]:
+    return sorted(names, key=lambda name: hashlib.sha256(os.fsencode(name)).digest())

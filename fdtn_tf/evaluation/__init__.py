@@ -1,0 +1,1 @@
+"""Scores of predictors and interpolators, beside the trivial methods."""

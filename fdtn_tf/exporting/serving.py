@@ -1,0 +1,78 @@
+"""The signatures that a server offers: whole clips in, predictions out."""
+
+import tensorflow as tf
+
+from fdtn_tf.exporting.signatures import Shape, Signature, Steps, trace
+from fdtn_tf.interpolators.base import Interpolator
+from fdtn_tf.layers.base import Tensors
+from fdtn_tf.runtime.description import WHOLE_CLIP
+
+ENCODED = "predict_images"
+
+
+def predictor_signatures(steps: Steps, shape: Shape, count: int) -> dict[str, Signature]:
+    """For frames of `shape` `(H, W, C)` and `count` predictions. Every tensor is batch first."""
+
+    def whole(inputs: Tensors) -> Tensors:
+        prediction = _roll(steps, _checked(inputs["frames"]), count)
+        return {"prediction": tf.ensure_shape(prediction, [None, count, *shape])}
+
+    clips = trace(whole, frames=[None, None, *shape])
+
+    def one_clip(images: tf.Tensor) -> tf.Tensor:
+        def decode(image: tf.Tensor) -> tf.Tensor:
+            return tf.io.decode_image(image, shape[2] or 3, tf.float32, expand_animations=False)
+
+        frames = tf.map_fn(decode, images[-steps.network.context :], fn_output_signature=tf.float32)
+        future = clips(frames=tf.ensure_shape(frames, [None, *shape])[None])["prediction"][0]
+        return tf.io.encode_png(tf.cast(tf.round(255 * future), tf.uint8), compression=1)
+
+    def encoded(inputs: Tensors) -> Tensors:
+        # Clip by clip, because the server batches requests whose images differ in size.
+        images = tf.map_fn(one_clip, inputs["images_bytes"])
+        return {"prediction_bytes": tf.ensure_shape(images, [None, count])}
+
+    return {WHOLE_CLIP: clips, ENCODED: trace(encoded, tf.string, images_bytes=[None, None])}
+
+
+def interpolator_signatures(network: Interpolator) -> dict[str, Signature]:
+    def middle(inputs: Tensors) -> Tensors:
+        return {"middle": network.interpolate(inputs["before"], inputs["after"])["frame"]}
+
+    return {WHOLE_CLIP: trace(middle, before=[None] * 4, after=[None] * 4)}
+
+
+def _checked(frames: tf.Tensor) -> tf.Tensor:
+    shape = tf.shape(frames)
+    rules = {
+        "at least 2 frames": shape[1] >= 2,
+        "1 or 3 channels last": tf.equal(shape[4], 1) | tf.equal(shape[4], 3),
+        "values in [0, 1]": tf.reduce_all(tf.abs(frames - 0.5) <= 0.501),
+    }
+    received = ["received shape", shape, "values from", tf.reduce_min(frames), "to"]
+    checks = [
+        tf.debugging.Assert(holds, [f"Expected {rule};", *received, tf.reduce_max(frames)], 5)
+        for rule, holds in rules.items()
+    ]
+    with tf.control_dependencies(checks):
+        return tf.identity(frames)
+
+
+def _roll(steps: Steps, frames: tf.Tensor, count: int) -> tf.Tensor:
+    """`FramePredictor.roll` as loops, for any number of frames and a graph that does not grow."""
+    frames = frames[:, -steps.network.context :]
+
+    def observe(time: tf.Tensor, state: Tensors) -> tuple[tf.Tensor, Tensors]:
+        return time + 1, steps.run("observe", state, frame=frames[:, time])
+
+    def advance(step: tf.Tensor, state: Tensors, future: tf.TensorArray) -> tuple:
+        state = steps.run("advance", state, time=tf.ones([tf.shape(frames)[0], 1, 1, 1]))
+        return step + 1, state, future.write(step, state.pop("prediction"))
+
+    _, state = observe(1, steps.run("start", {}, frame=frames[:, 0]))
+    anything = tf.TensorShape(None)
+    loose = anything, dict.fromkeys(state, anything)
+    _, state = tf.while_loop(lambda time, _: time < tf.shape(frames)[1], observe, (2, state), loose)
+    start = 0, state, tf.TensorArray(tf.float32, count)
+    *_, future = tf.while_loop(lambda step, *_: step < count, advance, start, (*loose, anything))
+    return tf.transpose(future.stack(), [1, 0, 2, 3, 4])

@@ -1,0 +1,72 @@
+"""Runs an export beside the Keras model that it came from."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+
+from fdtn_tf import catalog
+from fdtn_tf.config import ExportConfig, RunConfig
+from fdtn_tf.data import batches
+from fdtn_tf.errors import FdtnError
+from fdtn_tf.evaluation import metrics
+from fdtn_tf.interpolators import Interpolator, load_interpolator
+from fdtn_tf.layers.base import Network
+from fdtn_tf.runtime.sources import open_predictor
+
+LARGEST_DIFFERENCE = 2e-3  # Half a level of an 8-bit frame.
+LARGEST_LOSS_DB = 0.5
+_STEPS = 4
+_PIXELS = 1_500_000  # Per time step, over all clips.
+
+
+def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np.ndarray:
+    """Generated clips like those of training, in a size that the export takes."""
+    shape = export.frame_shape(network.frame_shape, network.any_size)
+    row = catalog.dataset(config.data.dataset)
+    # The usual size is also the one at which a GPU export sees what the Keras model sees.
+    height, width, channels = shape or (256, 448, 3)
+    data = dataclasses.replace(
+        config.data,
+        data_dir="",
+        horizon=1 if isinstance(network, Interpolator) else min(export.steps, _STEPS),
+        batch_size=max(1, min(64, _PIXELS // (height * width))) if export.quantize != "none" else 1,
+        height=height,
+        width=width,
+        channels=channels,
+    )
+    if network.any_size:
+        data, row = dataclasses.replace(data, dataset="scenes"), catalog.dataset("scenes")
+    sample = catalog.resolve(row.stand_in or row.factory)(data, "validation")
+    return batches.make_batch(data, "validation", [(sample, data.batch_size)], seed=0, index=0)
+
+
+def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path) -> dict:
+    """Measures the export at `path` on `clips`, and refuses one that is too far off."""
+    seen, truth = (np.asarray(part) for part in network.split(clips))
+    steps = truth.shape[1]
+    expected = network(seen, steps=steps).numpy()
+    if isinstance(network, Interpolator):
+        middle = load_interpolator(path, seen.shape[2:])(*seen.swapaxes(0, 1))
+        results = [middle.numpy().clip(0, 1)[:, None]]
+    else:
+        predictor = open_predictor(path)
+        results = [np.stack([list(predictor.iterate(clip, steps)) for clip in seen])]
+        if whole := predictor.description.steps:
+            results.append(np.stack([predictor.predict(clip, whole)[:steps] for clip in seen]))
+    difference = max(float(np.abs(result - expected).max()) for result in results)
+    before, *after = (
+        metrics.psnr(metrics.mse(each, truth)).mean() for each in (expected, *results)
+    )
+    loss = float(before - min(after))
+    if export.quantize == "none" and not difference <= LARGEST_DIFFERENCE:
+        raise FdtnError(
+            f"The export differs from the Keras model by {difference:.2g}, where"
+            f" {LARGEST_DIFFERENCE} is allowed. Nothing was written."
+        )
+    if export.quantize != "none" and not loss <= LARGEST_LOSS_DB:
+        raise FdtnError(
+            f"{export.quantize} loses {loss:.2f} dB, where {LARGEST_LOSS_DB} is allowed."
+            " Nothing was written. Try a wider format."
+        )
+    return {"largest_difference": difference, "psnr_loss_db": round(loss, 4)}
