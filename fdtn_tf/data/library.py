@@ -15,7 +15,7 @@ from fdtn_tf.media.read import Footage, open_footage
 
 _SEGMENT = 32  # Frames decoded at a time, at least.
 _POOL = 256  # Segments that training draws from at any one time.
-_STRIDES = (1, 1, 1, 1, 2, 2, 3)  # Skipping frames in training makes calm footage faster.
+_STRIDES = (1, 1, 1, 1, 1, 2, 2, 2, 3)  # Skipping frames in training makes calm footage faster.
 _WINDOWS = 8  # Per source, in a survey.
 
 
@@ -79,10 +79,12 @@ class Library:
                 except (FdtnError, OSError) as error:
                     self._refuse(name, error)
             slot += 1
-        stride = rng.choice(_STRIDES) if self.training else 1
-        segment = segment[:: min(stride, (len(segment) - 1) // (length - 1))]
-        start = rng.integers(len(segment) - length + 1)
-        return segment[start : start + length]
+        stride = 1.0
+        if self.training:  # A fraction repeats or drops frames, as a change of frame rate does.
+            stride = rng.choice([*_STRIDES, rng.uniform(0.5, 1.5)])
+        stride = min(stride, (len(segment) - 1) // (length - 1))
+        times = (stride * np.arange(length) + rng.random()).astype(int)
+        return segment[rng.integers(len(segment) - times[-1]) + times]
 
     def _segment(self, footage: Footage, slot: int, length: int) -> np.ndarray:
         first, last = self._span(footage.length, length)

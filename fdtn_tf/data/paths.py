@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+_SETTLING = 48  # Frames over which a shake dies away.
+
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
@@ -13,23 +15,29 @@ def random_path(
 ) -> np.ndarray:
     """`[length, 4]`: x and y in pixels, angle, and log scale, all zero in the middle of the clip.
 
-    The velocity is a drift of about `speed` pixels per frame, plus sway, tremor and jitter in
-    random amounts. `spin` is the rotation and zoom that go with one pixel of motion.
+    The velocity is a drift of about `speed` pixels per frame, plus a slow sway and a tremor.
+    `spin` is the rotation and zoom that go with one pixel of motion.
     """
     velocity = np.tile(speed * rng.normal(size=4) * [1, 0.5, 1, 1], (length, 1))
     if rng.random() < 0.9:
-        time = np.arange(length)[:, None, None]
-        sway = speed * log_uniform(rng, 0.03, 0.6)
-        tremor = log_uniform(rng, 0.02, 1.0) * np.sqrt(speed) * (rng.random() < 0.6)
-        for amount, periods in ((sway, (10, 60)), (tremor, (3, 12))):
-            phase = 2 * np.pi * (time / rng.uniform(*periods, (4, 3)) + rng.random((4, 3)))
-            velocity += amount * (rng.normal(size=(4, 3)) * np.sin(phase)).mean(axis=2) * 2
-        velocity += (0.1 * sway + tremor * rng.uniform(0.1, 0.6)) * rng.normal(size=(length, 4))
+        sway = _resonance(rng, length, log_uniform(rng, 15, 60), 0.95)
+        tremor = _resonance(rng, length, log_uniform(rng, 3.5, 12), rng.uniform(0.5, 0.9))
+        velocity += sway * speed * log_uniform(rng, 0.01, 0.15)
+        velocity += tremor * np.sqrt(speed) * log_uniform(rng, 0.03, 1.2)
     path = np.cumsum(velocity * [1, 1, spin, spin], axis=0)
     path[:, 2:] *= rng.choice([0.0, 1.0, 1.0, 4.0], 2)
     path -= path[length // 2]
     path[:, 3] = path[:, 3].clip(-0.7, 0.7)
     return path
+
+
+def _resonance(rng: np.random.Generator, length: int, period: float, memory: float) -> np.ndarray:
+    """Noise `[length, 4]` through a damped oscillator, as from a hand. Its steps are about 1."""
+    ages = np.arange(_SETTLING)
+    response = memory**ages * np.sin(2 * np.pi * (ages + 1) / period)
+    response /= np.linalg.norm(np.diff(response, prepend=0))
+    noise = rng.normal(size=(length + _SETTLING - 1, 4))
+    return np.lib.stride_tricks.sliding_window_view(noise, _SETTLING, axis=0) @ response[::-1]
 
 
 def film(

@@ -62,13 +62,13 @@ class Steps:
         frame = inputs["frame"]
         state = self.network.observe(inputs, self._encode(frame))
         if self.keeps_frames:
-            state |= {"previous": inputs["last"], "last": frame}
+            state |= {"last": frame}
         return _changes({}, state)
 
     def _advance(self, inputs: Tensors) -> Tensors:
         state, outputs = self.network.advance(inputs, inputs["time"])
         if self.draws:
-            frame = self.network.render(outputs, inputs.get("previous"), inputs.get("last"))
+            frame = self.network.render(outputs, inputs.get("last"))
             return _changes(inputs, state) | {"prediction": tf.clip_by_value(frame, 0.0, 1.0)}
         return _changes(inputs, state) | {name: outputs[name] for name in self.network.drawn_from}
 

@@ -1,14 +1,19 @@
 """Stage 1 of the local FDTN: a motion field from phase differences, coarse to fine."""
 
-import keras
+from collections.abc import Sequence
+
 import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.layers.base import Block, Tensors, conv
 from fdtn_tf.ops import fourier, images, vectors, windows
 from fdtn_tf.ops.warp import inside, warp
+from fdtn_tf.runtime.rendering import CELL
 
-LEVELS = (3, 3, 2, 2, 1, 0)  # Halvings of the grey frame at each pass.
+LEVELS = 4
+# The level of the pyramid at each pass, and the distance between its windows. Measuring on fine
+# pixels matters far more than a fine grid of windows does.
+_PASSES = ((3, 2), (3, 2), (2, 2), (1, 4), (0, CELL), (0, CELL))
 
 
 class PhaseStep(Block):
@@ -27,7 +32,7 @@ class PhaseStep(Block):
     def call(self, flow: tf.Tensor, moments: tf.Tensor) -> tf.Tensor:
         """`flow` `[B, H, W, 2]` in pixels of this level, and the result of `phase_moments`."""
         pooled = images.box(moments, 3)
-        energy = images.combine(pooled, [[1], [0], [1], [0], [0], [0]]) + 0.01
+        energy = _energy(pooled) + 0.01
         both = tf.concat([moments, pooled], axis=3) / energy
         _, own_target, _, matrix, target, _ = images.split(both, [3, 2, 1, 3, 2, 1])
         step = fourier.solve(matrix, target, 0.02)
@@ -42,55 +47,69 @@ class PhaseStep(Block):
         return vectors.weighted_sums(_neighbours(flow), images.softmax(self.choice(hidden) + prior))
 
 
+def _energy(moments: tf.Tensor) -> tf.Tensor:
+    return images.combine(moments, [[1], [0], [1], [0], [0], [0]])
+
+
 def _neighbours(flow: tf.Tensor) -> tf.Tensor:
     kernel = np.eye(18, dtype=np.float32).reshape(3, 3, 2, 18)
     return tf.nn.conv2d(images.pad_edges(flow, 1), kernel, 1, "VALID")
 
 
+def pyramid(grey: tf.Tensor) -> list[tf.Tensor]:
+    """`grey` `[B, H, W, 1]`, whose sides are multiples of 16, and its halvings."""
+    levels = [grey]
+    while len(levels) < LEVELS:
+        levels.append(images.box(levels[-1], 4, 2))
+    return levels
+
+
 class LocalMotion(Block):
-    """The motion between two grey frames `[B, H, W, 1]`, whose sides are multiples of 16."""
+    """The motion between two grey frames, each given as a `pyramid`."""
 
     def __init__(self) -> None:
         super().__init__()
         self.coarse = PhaseStep(depth=2)
-        self.fine = PhaseStep(depth=1)
+        self.fine = PhaseStep(depth=2)
 
-    def call(self, earlier: tf.Tensor, later: tf.Tensor, guess: tf.Tensor) -> Tensors:
+    def call(
+        self, earlier: Sequence[tf.Tensor], later: Sequence[tf.Tensor], guess: tf.Tensor
+    ) -> Tensors:
         """Starts from the flow `guess` `[B, H / 16, W / 16, 2]`.
 
         Returns:
-            `flow` `[B, H / 2, W / 2, 2]`, in pixels, with `later` = `warp(earlier, flow)`.
+            `flow` `[B, H / CELL, W / CELL, 2]`, in pixels, with `later` = `warp(earlier, flow)`.
             `errors` of the same shape: the absolute change with and without that motion.
+            `texture` on the same grid: the power of the lowest frequencies.
             `mismatch` `[B, 1, 1, 1]`: the mean absolute change that the passes left.
             `cut` `[B, 1, 1, 1]`: 1 if no motion relates the frames, else 0.
         """
-        pyramid = [(earlier, later)]
-        while len(pyramid) <= LEVELS[0]:
-            pyramid.append((images.box(pyramid[-1][0], 4, 2), images.box(pyramid[-1][1], 4, 2)))
-        spectra = [windows.local_spectrum(frame) for _, frame in pyramid]
-        flow, mismatches = guess / 2 ** LEVELS[0], []
-        for coarser, level in zip((LEVELS[0], *LEVELS), LEVELS, strict=False):
+        spectra = {
+            each: windows.local_spectrum(later[each[0]], each[1]) for each in dict.fromkeys(_PASSES)
+        }
+        flow, mismatches = guess / 2 ** _PASSES[0][0], []
+        for (coarser, apart), (level, stride) in zip(_PASSES[:1] + _PASSES, _PASSES, strict=False):
             if level < coarser:
-                flow = images.double(2 * flow)
-            dense = images.double(flow)
-            change = pyramid[level][1] - warp(pyramid[level][0], dense)
-            seen = change * tf.stop_gradient(inside(dense))
-            mismatches.append(images.mean(tf.abs(seen)))
-            seen = tf.stop_gradient(seen)
-            moments = windows.phase_moments(spectra[level], seen)
+                flow = images.enlarge(2 * flow, 2 * apart // stride)
+            dense = images.enlarge(flow, stride)
+            change = later[level] - warp(earlier[level], dense)
+            change *= tf.stop_gradient(inside(dense))
+            mismatches.append(images.mean(tf.abs(change)))
+            change = tf.stop_gradient(change)
+            moments = windows.phase_moments(spectra[level, stride], change, stride)
             flow = (self.coarse if level else self.fine)(flow, moments)
-        errors = [images.box(tf.abs(part), 2, 2) for part in (seen, later - earlier)]
+        errors = [images.box(tf.abs(part), CELL, CELL) for part in (change, later[0] - earlier[0])]
         return {
             "flow": flow,
             "errors": tf.concat(errors, axis=3),
+            "texture": _energy(moments),
             "mismatch": sum(mismatches[1:]) / len(mismatches[1:]),
-            "cut": _is_cut(moments, seen),
+            "cut": _is_cut(moments, change),
         }
 
 
 def _is_cut(moments: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
     """Whether the texture is unrelated after alignment (a cut), or the brightness leapt."""
     unexplained = images.combine(images.mean(moments), [[-0.6], [0], [-0.6], [0], [0], [1]])
-    return tf.cast(
-        tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06) > 0, tf.float32
-    )
+    evidence = tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06)
+    return tf.cast(evidence > 0, tf.float32)

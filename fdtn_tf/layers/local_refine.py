@@ -6,19 +6,19 @@ import tensorflow as tf
 from fdtn_tf.layers.base import Block, Tensors, conv
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.warp import inside, warp
-from fdtn_tf.runtime.rendering import BLENDS
+from fdtn_tf.runtime.rendering import BLENDS, CELL
 
-_START = np.float32([-1, -3, -4, -1, -3, -1])  # Logits of `BLENDS`, close to a plain warp.
-_LOWEST = np.float32([0, 0, 0, -0.5, 0, 0])  # A negative `soft` undoes the blur of sampling.
+_START = np.float32([-1, -4, -1, -3, -1])  # Logits of `BLENDS`, close to a plain warp.
+_LOWEST = np.float32([0, 0, -0.5, 0, 0])  # A negative `soft` undoes the blur of sampling.
 
 
 class LocalRefine(Block):
-    """Weighs two guesses at each point's origin, older frames, and blur where it is unsure."""
+    """Weighs two guesses at each point's origin, the unmoved frame, and blur where it is unsure."""
 
     def __init__(self) -> None:
         super().__init__()
         self.entry = conv(32, 1)
-        self.around = conv(32, 1)
+        self.around = conv(32, 3)
         self.here = conv(32, 1)
         self.blends = conv(len(BLENDS), 1, last=True)
         self.nudges = conv(4, 1, last=True)
@@ -26,18 +26,18 @@ class LocalRefine(Block):
     def call(
         self, shift: tf.Tensor, guesses: tf.Tensor, traits: tf.Tensor, time: tf.Tensor
     ) -> Tensors:
-        """All fields are `[B, H, W, ...]`, with vectors in units of half a cell.
+        """All fields are `[B, H, W, ...]`, with vectors in pixels, `CELL` to a cell.
 
         Args:
             shift: How far each point of the newest frame will have moved.
             guesses: Two rough flows on the grid of the coming frame, 4 channels.
-            traits: Of each point of the newest frame, its last shift, its two errors, and hints.
+            traits: Of each point of the newest frame, its two errors, and hints.
             time: `[B, 1, 1, 1]`, frames since the newest one.
         """
         source = tf.concat([shift, traits], axis=3)
-        found = [warp(source, guess / 2) for guess in images.split(guesses, [2, 2])]
-        (first, back, first_traits), (second, _, second_traits) = (
-            images.split(part, [2, 2, part.shape[3] - 4]) for part in found
+        found = [warp(source, guess / CELL) for guess in images.split(guesses, [2, 2])]
+        (first, first_traits), (second, second_traits) = (
+            images.split(part, [2, traits.shape[3]]) for part in found
         )
         flows = tf.concat([first, second], axis=3)
         apart = second - first
@@ -45,16 +45,16 @@ class LocalRefine(Block):
         features = [
             first_traits,
             second_traits,
-            traits[..., 2:4],
+            traits,
             0.5 * tf.math.log(tf.stop_gradient(sizes) + 0.03),
-            tf.stop_gradient(inside(first / 2)),
-            images.spread(tf.math.log(tf.minimum(time, 6.0) + 0.5), shift),
+            tf.stop_gradient(inside(first / CELL)),
+            images.spread(tf.math.log(tf.clip_by_value(time, 1.0, 5.0)), shift),
         ]
         hidden = self.entry(tf.concat(features, axis=3))
-        hidden = self.here(hidden) + self.around(images.pool(hidden, 3))
+        hidden = hidden + self.here(self.around(hidden))
         # Spreading the two flows along their difference, or along the motion, blurs that way.
         doubt = tf.tanh(images.combine(sizes, [[0], [0], [1], [1], [1], [1]]))
         directions = tf.concat([apart, 0.3 * tf.stop_gradient(doubt) * first], axis=3)
         flows += vectors.weighted_sums(directions, self.nudges(hidden))
         blends = tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
-        return {"flows": tf.concat([flows, first + back], axis=3), "blends": blends}
+        return {"flows": flows, "blends": blends}

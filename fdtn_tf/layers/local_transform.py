@@ -8,7 +8,7 @@ from fdtn_tf.layers.base import Block, conv
 from fdtn_tf.ops import images, vectors
 
 PERIODS = 3  # The motion is predicted for the first frame, the second, and all later ones.
-HINTS = 6  # Channels passed on to the Refine Model.
+HINTS = 8  # Channels passed on to the Refine Model.
 
 
 class LocalTransform(Block):
@@ -26,7 +26,7 @@ class LocalTransform(Block):
         self.down = conv(48, 3, strides=2)
         self.wide = conv(48, 3)
         self.overall = [conv(64, 1), conv(48, 1, last=True)]
-        self.up = conv(32, 1)
+        self.up = conv(4 * 32, 1)
         self.exit = conv(32, 3)
         self.mix = conv(PERIODS * (2 * pairs + 1), 1, last=True)
         self.hints = keras.layers.Conv2D(HINTS + 1, 1, activation="tanh")
@@ -40,7 +40,7 @@ class LocalTransform(Block):
             motions: `[B, H, W, 2 pairs]`, along each point's trajectory.
             errors: `[B, H, W, 2 pairs]`, as from `LocalMotion`.
             known: `[B, 1, 1, pairs]`, 1 for each pair that has been seen.
-            texture: `[B, H, W, 1]`, the local contrast.
+            texture: `[B, H, W, 1]`, as from `LocalMotion`.
 
         Returns:
             The change of the newest motion in each period, `[B, H, W, 2 PERIODS]`; and
@@ -58,7 +58,7 @@ class LocalTransform(Block):
         features = [
             squashed,
             _agreement(squashed[..., : 2 * self.pairs]),
-            0.5 * tf.math.log(tf.concat([sizes, 30 * errors, 30 * texture], axis=3) + 0.03),
+            0.5 * tf.math.log(tf.concat([sizes, 30 * errors, texture], axis=3) + 0.03),
             images.spread(known, motions),
         ]
         hidden = self._network(tf.concat([tf.stop_gradient(part) for part in features], axis=3))
@@ -71,7 +71,7 @@ class LocalTransform(Block):
         coarse = self.down(near)
         overall = self.overall[1](self.overall[0](images.mean(coarse)))
         coarse += self.wide(images.pool(coarse, 3) + overall)
-        return near + self.exit(near + images.double(self.up(coarse)))
+        return near + self.exit(near + tf.nn.depth_to_space(self.up(coarse), 2))
 
 
 def _agreement(fields: tf.Tensor) -> tf.Tensor:

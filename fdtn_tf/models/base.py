@@ -37,8 +37,8 @@ class FramePredictor(Network):
         """The state and the outputs `time` frames later, for `time` in (0, 1]."""
         raise NotImplementedError
 
-    def render(self, outputs: Tensors, previous: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
-        """The frame that the outputs of `advance` describe, given the two newest real ones."""
+    def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
+        """The frame that the outputs of `advance` describe, given the newest real one."""
         return outputs["frame"]
 
     def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
@@ -53,7 +53,7 @@ class FramePredictor(Network):
         rows = []
         for _ in range(steps):
             state, outputs = self.advance(state, 1.0)
-            rows.append(outputs | {"frame": self.render(outputs, *seen[-2:])})
+            rows.append(outputs | {"frame": self.render(outputs, seen[-1])})
         return rows
 
     def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:

@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from fdtn_tf.config import StageOptions
 from fdtn_tf.layers.base import Tensors, serializable
-from fdtn_tf.layers.local_motion import LocalMotion
+from fdtn_tf.layers.local_motion import LEVELS, LocalMotion, pyramid
 from fdtn_tf.layers.local_refine import LocalRefine
 from fdtn_tf.layers.local_transform import HINTS, PERIODS, LocalTransform
 from fdtn_tf.models.base import FramePredictor, Time
@@ -14,20 +14,22 @@ from fdtn_tf.ops.canvas import TensorCanvas
 from fdtn_tf.ops.images import zeros_like
 from fdtn_tf.ops.warp import warp
 from fdtn_tf.runtime import rendering
+from fdtn_tf.runtime.rendering import CELL
 
 _CANVAS = TensorCanvas()
+_GREYS = [f"grey{level}" for level in range(LEVELS)]
 
 
 @serializable
 class LocalFDTN(FramePredictor):
     """Predicts grey or colour frames of any size. `advance` takes any positive time.
 
-    Each prediction is drawn from the newest real frames, so errors do not compound. Vectors are
-    in pixels of `grey`, the network's view of the newest frame, `[B, H, W, 1]`. The state also has
+    Each prediction is drawn from the newest real frame, so errors do not compound. Vectors are
+    in pixels of `grey0`, the network's view of the newest frame, `[B, H, W, 1]`. The state also has
 
-    - at half that size: `velocity`, and the `traits` that the Refine Model reads;
-    - at a quarter: the past `motions` and `errors`, the `changes` of velocity that the Transform
-      Model expects, and each point's weight of being in `front`;
+    - the halvings `grey1` to `grey3`;
+    - per cell: the past `motions` and `errors`, the `changes` of velocity that the Transform Model
+      expects, each point's weight of being in `front`, and the `traits` for the Refine Model;
     - per clip: which pairs are `known`, whether anything is `active`, the frames `elapsed` since
       the newest one, and the `mismatch` that the motion left.
     """
@@ -47,50 +49,46 @@ class LocalFDTN(FramePredictor):
     def encode(self, frame: tf.Tensor) -> tf.Tensor:
         return rendering.network_input(_CANVAS, rendering.shrink(_CANVAS, frame))
 
-    def render(self, outputs: Tensors, previous: tf.Tensor, last: tf.Tensor) -> tf.Tensor:
-        frames = (rendering.shrink(_CANVAS, frame) for frame in (previous, last))
-        return rendering.render(_CANVAS, outputs, *frames)
+    def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
+        return rendering.render(_CANVAS, outputs, rendering.shrink(_CANVAS, last))
 
     def start(self, frame: tf.Tensor) -> Tensors:
-        history = zeros_like(images.box(frame, 4, 4), 2 * self.pairs)
-        return {
-            "grey": frame,
+        levels = pyramid(frame)
+        history = zeros_like(levels[2], 2 * self.pairs)
+        return dict(zip(_GREYS, levels, strict=True)) | {
             "motions": history,
             "errors": history,
             "known": zeros_like(images.mean(frame), self.pairs),
-            "elapsed": zeros_like(images.mean(frame), 1),
+            "elapsed": zeros_like(images.mean(frame)),
         }
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
-        gap = state["elapsed"] + 1
+        gap, levels = state["elapsed"] + 1, pyramid(frame)
         # Only across lost frames does the search start from the old velocity. Otherwise each
         # pair stands alone, and the state forgets all but the last `context` frames.
-        guess = images.box(state["motions"][..., :2], 4, 4) * (gap * tf.minimum(gap - 1, 1.0))
-        pair = self.motion(state["grey"], frame, tf.stop_gradient(guess))
+        guess = images.box(_newest(state["motions"]), 4, 4) * (gap * tf.minimum(gap - 1, 1.0))
+        pair = self.motion([state[name] for name in _GREYS], levels, tf.stop_gradient(guess))
         related = 1 - pair["cut"]
         shift, errors = related * pair["flow"], related * pair["errors"]
-        coarse = images.box(shift, 2, 2)
         older = tf.concat([state["motions"][..., :-2], state["errors"][..., :-2]], axis=3)
         remembers = related * float(self.context > 2)
         older_motions, older_errors = tf.split(
-            tf.stop_gradient(remembers * warp(older, coarse / 4)), 2, axis=3
+            tf.stop_gradient(remembers * warp(older, shift / CELL)), 2, axis=3
         )
-        new = {
-            "grey": frame,
-            "velocity": shift / gap,
-            "motions": tf.concat([coarse / gap, older_motions], axis=3),
-            "errors": tf.concat([images.box(errors, 2, 2), older_errors], axis=3),
+        new = dict(zip(_GREYS, levels, strict=True)) | {
+            "motions": tf.concat([shift / gap, older_motions], axis=3),
+            "errors": tf.concat([errors, older_errors], axis=3),
             "known": tf.concat([related, remembers * state["known"][..., :-1]], axis=3),
             "elapsed": zeros_like(gap),
             "mismatch": pair["mismatch"],
         }
         if self.transform:
-            texture = images.box(tf.abs(frame - images.box(frame, 3)), 4, 4)
-            changes, hints = self.transform(new["motions"], new["errors"], new["known"], texture)
+            history = new["motions"], new["errors"], new["known"]
+            changes, hints = self.transform(*history, pair["texture"])
         else:
-            changes, hints = zeros_like(coarse, 2 * PERIODS), zeros_like(coarse, HINTS + 1)
-        hints, front = tf.split(hints, [HINTS, 1], axis=3)
-        traits = [shift, 0.5 * tf.math.log(30 * errors + 0.03), 2 * images.double(hints)]
+            changes, hints = zeros_like(shift, 2 * PERIODS), zeros_like(shift, HINTS + 1)
+        hints, front = images.split(hints, [HINTS, 1])
+        traits = [0.5 * tf.math.log(30 * errors + 0.03), 2 * hints]
         busiest = tf.reduce_max(new["errors"], axis=[1, 2, 3], keepdims=True)
         return new | {
             "changes": changes,
@@ -105,21 +103,29 @@ class LocalFDTN(FramePredictor):
         spent = tf.minimum(tf.nn.relu(elapsed - starts), np.float32(lengths))
         spent = images.combine(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
         change = images.combine(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
-        shift = elapsed * state["velocity"] + images.double(change)
-        guesses = images.double(_origins(images.box(shift, 2, 2), state["front"]))
+        velocity = _newest(state["motions"])
+        shift = elapsed * velocity + change
+        guesses = _origins(shift, state["front"])
         if self.refine:
             maps = self.refine(shift, guesses, state["traits"], elapsed)
-            maps["blends"] *= state["active"]
+            maps["blends"] *= state["active"] * tf.minimum(elapsed, 1.0)
         else:
-            flow = warp(shift, guesses[..., :2] / 2)
-            maps = {"flows": tf.tile(flow, [1, 1, 1, 3]), "blends": zeros_like(flow, 6)}
+            flow = warp(shift, guesses[..., :2] / CELL)
+            maps = {
+                "flows": tf.tile(flow, [1, 1, 1, 2]),
+                "blends": zeros_like(flow, len(rendering.BLENDS)),
+            }
         outputs = {
             "detail": _detail(maps["flows"], maps["blends"]),
             "flow": maps["flows"][..., :2],
-            "velocity": state["velocity"],
+            "velocity": velocity,
             "mismatch": state["mismatch"],
         }
         return state | {"elapsed": elapsed}, maps | outputs
+
+
+def _newest(motions: tf.Tensor) -> tf.Tensor:
+    return images.split(motions, [2, motions.shape[3] - 2])[0]
 
 
 def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
@@ -129,13 +135,13 @@ def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
     cover the place, so the second starts from the motion of whatever is in front nearby.
     """
     nearby = images.box(images.box(tf.concat([shift * front, front], axis=3), 5), 3)
-    return tf.concat([warp(shift, shift / 4), nearby[..., :2] / nearby[..., 2:]], axis=3)
+    return tf.concat([warp(shift, shift / CELL), nearby[..., :2] / nearby[..., 2:]], axis=3)
 
 
 def _detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
     """The mean flow, and how much detail finer than the working size survives the blends."""
-    first, second, _ = images.split(flows, [2, 2, 2])
-    share, _, unmoved, soft, blurred, _ = images.split(blends)
+    first, second = images.split(flows, [2, 2])
+    share, unmoved, soft, blurred, _ = images.split(blends)
     moving = first + share * (second - first)
     spread = vectors.lengths(tf.concat([second - first, moving], axis=3))
     mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import warp
-from fdtn_tf.runtime.rendering import Size
+from fdtn_tf.runtime.rendering import CELL, Size
 
 
 class TensorCanvas:
@@ -34,7 +34,7 @@ class TensorCanvas:
 
     def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         size = self.size(image)
-        scale = tf.cast(size, tf.float32) / (2 * tf.cast(self.size(flow), tf.float32))
+        scale = tf.cast(size, tf.float32) / (CELL * tf.cast(self.size(flow), tf.float32))
         return warp(image, images.resize(flow * scale, size))
 
     def blend(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:

@@ -99,7 +99,9 @@ def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
     products = np.stack([slopes[:, 0] ** 2, slopes.prod(axis=1), slopes[:, 1] ** 2], axis=1)
     moments = flat(magnitude((real, imag))) @ products
     total = moments @ np.float32([[1], [0], [1]]) + 1e-4  # Keeps the products within float16.
-    moments, residual = (tf.reshape(part / total, [-1, 1, 1, part.shape[1]]) for part in (moments, residual))
+    moments, residual = (
+        tf.reshape(part / total, [-1, 1, 1, part.shape[1]]) for part in (moments, residual)
+    )
     step = solve(moments, residual, 0.01)
     return guess + tf.reshape(step, [-1, 2])
 

@@ -156,13 +156,16 @@ def _by_matrices(images: tf.Tensor, down: np.ndarray, across: np.ndarray) -> tf.
     return tf.reshape(result, [-1, len(down), across.shape[1] // channels, channels])
 
 
-def double(images: tf.Tensor) -> tf.Tensor:
-    """`resize` to twice the size."""
+def enlarge(images: tf.Tensor, factor: int) -> tf.Tensor:
+    """`resize` by a whole factor."""
     _, height, width, channels = shape_of(images)
+    if factor == 1:
+        return images
     if not is_portable() or isinstance(height, int):
-        return resize(images, (2 * height, 2 * width))
+        return resize(images, (factor * height, factor * width))
     # XNNPACK resizes only to a constant size, but convolves at any.
-    taps = np.array([[0.25, 0], [0.75, 0.75], [0, 0.25]])
+    places = (np.arange(factor) + 0.5) / factor - 0.5
+    taps = np.maximum(1 - np.abs(places - np.arange(-1, 2)[:, None]), 0)
     kernel = np.einsum("ya,xb,ij->yxiabj", taps, taps, np.eye(channels))
-    kernel = kernel.reshape(3, 3, channels, 4 * channels).astype(np.float32)
-    return tf.nn.depth_to_space(tf.nn.conv2d(pad_edges(images, 1), kernel, 1, "VALID"), 2)
+    kernel = kernel.reshape(3, 3, channels, factor**2 * channels).astype(np.float32)
+    return tf.nn.depth_to_space(tf.nn.conv2d(pad_edges(images, 1), kernel, 1, "VALID"), factor)

@@ -40,6 +40,8 @@ def warp(images: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
 
     def gather(step: tf.Tensor | int) -> tf.Tensor:
         where = tf.cast(index + tf.cast(step, kind), tf.int32)
+        if not is_portable():  # A NaN flow then gives a NaN image, not a bad index.
+            where = tf.maximum(where, 0)
         if is_for_xnnpack():
             return tf.gather(source, tf.squeeze(where, 3))
         return tf.reshape(tf.gather(source, tf.reshape(where, [-1])), [batch, height, width, depth])

@@ -1,7 +1,7 @@
 """Phase differences per window: the local form of the FDTN paper's Eq. 1.
 
-Windows are 8×8 pixels under a Hann taper, two pixels apart. A local spectrum is
-`[B, H / 2, W / 2, 2 F]`: the real parts of the F lowest frequencies, then their imaginary parts.
+Windows are 8×8 pixels under a Hann taper, `stride` pixels apart. A local spectrum is
+`[B, H / stride, W / stride, 2 F]`: the real parts of F low frequencies, then their imaginary parts.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from fdtn_tf.ops.images import combine, pad_edges
 
-SIZE, STRIDE = 8, 2
+SIZE = 8
 _CYCLES = [(0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0), (2, 2), (2, -2)]
 _SLOPES = -2 * np.pi * np.array(_CYCLES) / SIZE  # Phase per pixel of (dy, dx), [F, 2].
 
@@ -25,23 +25,24 @@ def _kernel() -> np.ndarray:
     return (64 * window * waves)[:, :, None].astype(np.float32)
 
 
-def local_spectrum(grey: tf.Tensor) -> tf.Tensor:
-    """The spectrum of each window of `grey` `[B, H, W, 1]`, whose sides are even."""
-    return tf.nn.conv2d(pad_edges(grey, (SIZE - STRIDE) // 2), _kernel(), STRIDE, "VALID")
+def local_spectrum(grey: tf.Tensor, stride: int) -> tf.Tensor:
+    """The spectrum of each window of `grey` `[B, H, W, 1]`, whose sides are multiples of `stride`."""
+    return tf.nn.conv2d(pad_edges(grey, (SIZE - stride) // 2), _kernel(), stride, "VALID")
 
 
-def phase_moments(spectrum: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
-    """The least-squares problem for the shift that led to a frame, `[B, H / 2, W / 2, 6]`.
+def phase_moments(spectrum: tf.Tensor, change: tf.Tensor, stride: int) -> tf.Tensor:
+    """The least-squares problem for the shift that led to a frame, in six channels.
 
     Args:
         spectrum: The local spectrum of the later frame.
         change: The later frame minus the earlier one, `[B, H, W, 1]`.
+        stride: That of `spectrum`.
 
     Returns:
         Five channels for `fourier.solve`, three moments and then two targets, which fit a phase
         ramp to the cross-power; and the power of the change.
     """
-    difference = tf.nn.conv2d(change, _kernel(), STRIDE, "SAME")
+    difference = tf.nn.conv2d(change, _kernel(), stride, "SAME")
     real, imag = np.hsplit(np.eye(2 * len(_CYCLES)), 2)
     earlier = spectrum - difference
     # Both halves of the cross product in Eq. 1, side by side.

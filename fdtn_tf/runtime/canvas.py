@@ -5,7 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fdtn_tf.runtime.rendering import Size
+from fdtn_tf.runtime import pool
+from fdtn_tf.runtime.rendering import CELL, Size
 
 _SCALE = np.float32(1024)  # Makes the 1e-5 that `blendLinear` adds to its weights vanish.
 
@@ -24,31 +25,35 @@ class ArrayCanvas:
         return yes() if condition else no()
 
     def floats(self, image: np.ndarray) -> np.ndarray:
-        return image.astype(np.float32, copy=False)
+        return image if image.dtype == np.float32 else pool.copy(image, np.float32)
 
     def grey(self, image: np.ndarray) -> np.ndarray:
-        return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        if image.ndim == 2:
+            return image
+        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY, pool.empty(image.shape[:2]))
 
     def resize(self, image: np.ndarray, size: Size) -> np.ndarray:
-        return image if image.shape[:2] == size else cv2.resize(image, size[::-1])
+        if image.shape[:2] == size:
+            return image
+        return cv2.resize(image, size[::-1], pool.empty((*size, *image.shape[2:]), image.dtype))
 
     def blur(self, image: np.ndarray, taps: int) -> np.ndarray:
-        return cv2.GaussianBlur(image, (taps, taps), 0, borderType=cv2.BORDER_REPLICATE)
+        result = pool.empty(image.shape)
+        return cv2.GaussianBlur(image, (taps, taps), 0, result, borderType=cv2.BORDER_REPLICATE)
 
     def warp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
         size = self.size(image)
         # OpenCV wants the offset to the source, as (x, y).
-        offset = cv2.merge([flow[..., i] * (-size[i] / (2 * flow.shape[i])) for i in (1, 0)])
+        offset = cv2.merge([flow[..., i] * (-size[i] / (CELL * flow.shape[i])) for i in (1, 0)])
         mode = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-        where = self.resize(offset, size)
-        return cv2.remap(image, where, None, mode, borderMode=cv2.BORDER_REPLICATE)
+        where, result = self.resize(offset, size), pool.empty(image.shape, image.dtype)
+        return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def blend(self, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> np.ndarray:
         weight = self.resize(weight[..., 0] * _SCALE, self.size(a))
-        return cv2.blendLinear(a, b, _SCALE - weight, weight)
+        rest = np.subtract(_SCALE, weight, out=pool.empty(weight.shape))
+        return cv2.blendLinear(a, b, rest, weight, a)
 
     def add_product(self, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        weight = self.resize(weight[..., 0], self.size(a))
-        if a.ndim == 3:
-            weight = cv2.cvtColor(weight, cv2.COLOR_GRAY2RGB)
-        return cv2.accumulateProduct(self.floats(b), weight, a)
+        weight = weight[..., 0] if a.ndim == 2 else weight.repeat(a.shape[2], axis=2)
+        return cv2.accumulateProduct(self.floats(b), self.resize(weight, self.size(a)), a)

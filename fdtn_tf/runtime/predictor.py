@@ -9,6 +9,7 @@ import numpy as np
 from fdtn_tf.config import MAX_STEPS
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.frames import check_frames, from_unit, to_unit
+from fdtn_tf.runtime import pool
 from fdtn_tf.runtime.description import WHOLE_CLIP, Description
 from fdtn_tf.runtime.renderers import RENDERERS
 from fdtn_tf.runtime.rollout import Backend, Rollout
@@ -102,8 +103,9 @@ class Stream:
             known = self._rollout if self._knows_motion else None
             self._rollout = known.advance(1) if known else None
             return
-        frame = as_array(frame).copy()  # The caller may reuse its buffer.
+        frame = as_array(frame)
         self._predictor.check(frame, "HWC")
+        frame = pool.copy(frame)  # The caller may reuse its buffer.
         if self._newest is not None and _form(frame) != _form(self._newest):
             raise mismatch("Frames of one stream", _form(self._newest), _form(frame))
         self._knows_motion = self._rollout is not None

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fdtn_tf.media.frames import from_unit, to_unit, white
-from fdtn_tf.runtime import rendering
+from fdtn_tf.runtime import pool, rendering
 from fdtn_tf.runtime.canvas import ArrayCanvas
 from fdtn_tf.runtime.description import Description
 
@@ -16,7 +16,7 @@ class Renderer(Protocol):
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Any]:
         """The network's input for `frames` `[B, H, W, C]`, and what `render` needs of them."""
 
-    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
         """`[B, H, W, C]` in the dtype of the frames."""
 
 
@@ -29,7 +29,7 @@ class Direct:
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.dtype]:
         return to_unit(frames), frames.dtype
 
-    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
         return from_unit(outputs["prediction"], last)
 
 
@@ -50,12 +50,13 @@ class Warp:
         )
         return grey[None, ..., None], (frame, frames.dtype)
 
-    def render(self, outputs: Mapping[str, np.ndarray], previous: Any, last: Any) -> np.ndarray:
+    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
         maps = {name: values[0] for name, values in outputs.items()}
         frame, dtype = last
-        image = rendering.render(self.canvas, maps, previous[0], frame)
+        image = rendering.render(self.canvas, maps, frame)
         if dtype == np.uint8:
-            image = cv2.convertScaleAbs(cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)[1])
+            cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)
+            image = cv2.convertScaleAbs(image, pool.empty(image.shape, dtype))
         else:
             image = from_unit(image / np.float32(white(dtype)), dtype)
         return np.atleast_3d(image)[None]

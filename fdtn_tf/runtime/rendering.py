@@ -1,7 +1,7 @@
 """How the local FDTN sees and draws frames of any size, written once for two image libraries.
 
-The network sees a small grey copy of each frame, and answers with flows and blend weights at
-half that size. The frame is drawn at a bounded working size, and a larger one then gets its fine
+The network sees a small grey copy of each frame, and answers with flows and blend weights on
+a coarse grid. The frame is drawn at a bounded working size, and a larger one then gets its fine
 detail from a single warp at full size. TensorFlow does this inside exported graphs; OpenCV does
 it many times faster for the CPU runtime.
 """
@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 WORKING_SIDE = 256  # The longest that the short side of the working size gets.
-BLENDS = ("second", "previous", "unmoved", "soft", "blurred", "smeared")
+CELL = 4  # Pixels of the network's input per cell of its maps. Flows are in those pixels.
+BLENDS = ("second", "unmoved", "soft", "blurred", "smeared")
 
 Image = Any
 Size = tuple[Any, ...]
@@ -37,10 +38,10 @@ class Canvas(Protocol):
         """A binomial filter."""
 
     def warp(self, image: Image, flow: Image) -> Image:
-        """Moves `image` by a `flow` of any size, in units of half of the flow's own cells."""
+        """Moves `image` by a `flow` of any size, in units of 1 / `CELL` of its own cells."""
 
     def blend(self, a: Image, b: Image, weight: Image) -> Image:
-        """`a + weight * (b - a)`, for a `weight` of any size."""
+        """`a + weight * (b - a)`, for a `weight` of any size. It may overwrite `a`."""
 
     def add_product(self, a: Image, b: Image, weight: Image) -> Image:
         """`a + weight * b`, for a `weight` of any size. It may overwrite `a`."""
@@ -73,17 +74,16 @@ def network_input(canvas: Canvas, frame: Frame, size: Size | None = None) -> Ima
     return canvas.resize(twice, (height, width))
 
 
-def render(canvas: Canvas, maps: Mapping[str, Image], previous: Frame, last: Frame) -> Image:
+def render(canvas: Canvas, maps: Mapping[str, Image], last: Frame) -> Image:
     """The frame that `maps` describe.
 
-    `flows` has the first and second guess and the flow from the previous frame, `blends` has the
-    weights of `BLENDS`, and `detail` has the flow and the weight of the fine detail.
+    `flows` has a first and a second guess, `blends` has the weights of `BLENDS`, and `detail` has
+    the flow and the weight of the fine detail.
     """
-    first, second, older = (maps["flows"][..., at : at + 2] for at in (0, 2, 4))
+    first, second = maps["flows"][..., :2], maps["flows"][..., 2:]
     weight = {name: maps["blends"][..., at : at + 1] for at, name in enumerate(BLENDS)}
     image = canvas.warp(last.working, first)
     image = canvas.blend(image, canvas.warp(last.working, second), weight["second"])
-    image = canvas.blend(image, canvas.warp(previous.working, older), weight["previous"])
     image = canvas.blend(image, last.working, weight["unmoved"])
 
     size = canvas.size(image)

@@ -24,19 +24,17 @@ class Rollout:
     renderer: Renderer
     shape: tuple[int, ...]
     state: Arrays
-    newest: tuple[Any, Any]  # What the renderer keeps of the last two real frames.
+    newest: Any  # What the renderer keeps of the newest real frame.
     outputs: Arrays
 
     @classmethod
     def start(cls, backend: Backend, renderer: Renderer, frames: np.ndarray) -> Self:
         seen, kept = renderer.encode(frames)
-        return cls(backend, renderer, seen.shape, {}, (kept, kept), {})._run(
-            "start", {"frame": seen}, (kept, kept)
-        )
+        return cls(backend, renderer, seen.shape, {}, kept, {})._run("start", {"frame": seen}, kept)
 
     def observe(self, frames: np.ndarray) -> Self:
         seen, kept = self.renderer.encode(frames)
-        return self._run("observe", {"frame": seen}, (self.newest[1], kept))
+        return self._run("observe", {"frame": seen}, kept)
 
     def advance(self, time: float) -> Self:
         return self._run(
@@ -45,9 +43,9 @@ class Rollout:
 
     def render(self) -> np.ndarray:
         """The frames `[B, H, W, C]` at the time that `advance` reached."""
-        return self.renderer.render(self.outputs, *self.newest)
+        return self.renderer.render(self.outputs, self.newest)
 
-    def _run(self, name: str, inputs: Arrays, newest: tuple[Any, Any]) -> Self:
+    def _run(self, name: str, inputs: Arrays, newest: Any) -> Self:
         results = self.backend(self.shape)(name, self.state | inputs)
         state, outputs = dict(self.state), {}
         for key, value in results.items():

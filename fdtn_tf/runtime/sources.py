@@ -20,7 +20,8 @@ def open_predictor(source: Source, threads: int | None = None, device: str = "cp
     check_name("device", device, presets.TFLITE)
     path = find_model(source)
     if source in presets.PREDICTORS:
-        path /= presets.TFLITE[device]
+        made = path / presets.TFLITE[device]
+        path = made if made.exists() else path / presets.TFLITE["cpu"]
     if path.is_file():
         return open_tflite(path, threads, device)
     if interpolates(path):

@@ -9,6 +9,7 @@ from fdtn_tf.models.fdtn import FDTN
 from fdtn_tf.models.local_fdtn import LocalFDTN
 from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import inside, warp
+from fdtn_tf.runtime.rendering import CELL
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -30,7 +31,7 @@ def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
 def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
     """How badly the newest motion explains its own pair, after each pass, and the next pair."""
     earlier, later, coming = (network.encode(clips[:, network.context - age]) for age in (2, 1, 0))
-    flow = images.double(outputs["velocity"][:, 0])
+    flow = images.enlarge(outputs["velocity"][:, 0], CELL)
     errors = [outputs["mismatch"][:, 0]]
     for frame, shift in ((earlier, flow), (coming, -flow)):
         visible = tf.stop_gradient(inside(shift))

@@ -1,0 +1,40 @@
+"""Arrays whose memory is used again once nothing refers to them.
+
+The system allocator hands large blocks back to the kernel, and faulting them in again takes
+longer than drawing a frame into them.
+"""
+
+import collections
+import contextlib
+import functools
+import math
+import weakref
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+_SIZES_KEPT, _BLOCKS_KEPT = 24, 8
+
+
+def empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
+    """Like `numpy.empty`."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare, block = _spare(size), None
+    with contextlib.suppress(IndexError):
+        block = spare.pop()
+    block = bytearray(size) if block is None else block
+    # Every view of this array keeps it alive, because its own base is not an array.
+    array: np.ndarray = np.ndarray(shape, dtype, block)
+    weakref.finalize(array, spare.append, block).atexit = False
+    return array
+
+
+def copy(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
+    result = empty(array.shape, dtype or array.dtype)
+    np.copyto(result, array, "unsafe")
+    return result
+
+
+@functools.lru_cache(_SIZES_KEPT)
+def _spare(size: int) -> collections.deque[bytearray]:
+    return collections.deque(maxlen=_BLOCKS_KEPT)
