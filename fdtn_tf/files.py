@@ -2,11 +2,14 @@
 
 import codecs
 import contextlib
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from fdtn_tf.errors import FdtnError
+
+_DRAFT = ".staged-"
 
 
 def check_free(path: Path, overwrite: bool) -> None:
@@ -21,12 +24,18 @@ def staged(path: Path, replaces_folder: bool = True) -> Iterator[Path]:
     """Yields a scratch path with the name of `path`, and moves it there if the block succeeds."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".staged-", dir=path.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         yield draft
         if replaces_folder and draft.is_dir() and path.is_dir():
             path.rename(Path(scratch, path.name + ".replaced"))
         draft.replace(path)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clears away what a killed process left of `staged`."""
+    for scratch in folder.glob(f"{_DRAFT}*"):
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -73,21 +73,23 @@ class Run:
     def write_metrics(self, rows: list[dict[str, Any]]) -> None:
         files.write_text(self.metrics, "".join(json.dumps(row) + "\n" for row in rows))
 
-    @contextlib.contextmanager
-    def claim(self, config: RunConfig, overwrite: bool) -> Iterator[None]:
-        """Holds the folder for one trainer, and refuses settings that its run did not have."""
-        if self.exists() and not overwrite:
-            stored, wanted = self.read_config().flat(), config.flat()
-            changed = [name for name in wanted if stored.get(name) != wanted[name]]
-            if changed := [name for name in changed if name not in _MAY_CHANGE]:
-                name = changed[0]
+    def check_same(self, config: RunConfig) -> None:
+        """Refuses settings that the run in this folder did not have."""
+        stored = self.read_config().flat() if self.exists() else config.flat()
+        for name, wanted in config.flat().items():
+            if stored.get(name) != wanted and name not in _MAY_CHANGE:
                 raise FdtnError(
-                    f"{self.folder} holds a run with {name}={stored.get(name)}, not {wanted[name]}."
+                    f"{self.folder} holds a run with {name}={stored.get(name)}, not {wanted}."
                     " Choose another --run_dir, or pass --overwrite to restart."
                 )
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Holds the folder for one trainer. The system releases the lock of a killed one."""
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.folder / ".lock", blocking=False):
+                files.remove_drafts(self.folder)
                 yield
         except filelock.Timeout as error:
             raise FdtnError(f"Another process is training in {self.folder}.") from error

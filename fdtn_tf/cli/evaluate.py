@@ -10,6 +10,7 @@ from absl import flags
 
 from fdtn_tf import catalog
 from fdtn_tf.cli import parsing
+from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import MAX_STEPS, DataConfig, EvaluationConfig
 
 POSITIONALS = ()
@@ -26,6 +27,7 @@ def define(values: flags.FlagValues) -> None:
     parsing.define_settings(values, EvaluationConfig, __name__)
 
 
+@native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
     data = parsing.given(values, ["dataset", *_DATA])
     if values.steps:

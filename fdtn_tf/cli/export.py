@@ -11,6 +11,7 @@ from absl import flags
 
 from fdtn_tf import catalog
 from fdtn_tf.cli import parsing
+from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import ExportConfig
 
 POSITIONALS = ()
@@ -24,6 +25,7 @@ def define(values: flags.FlagValues) -> None:
     parsing.define_settings(values, ExportConfig, __name__)
 
 
+@native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
     settings = ExportConfig(**parsing.given(values, ExportConfig.names()))
     export = catalog.resolve("fdtn_tf.exporting.export:export_model")

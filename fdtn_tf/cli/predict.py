@@ -10,6 +10,7 @@ from pathlib import Path
 from absl import flags
 
 import fdtn_tf
+from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import MAX_STEPS
 
 POSITIONALS = ("INPUT",)
@@ -24,6 +25,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("overwrite", False, "Replace an existing output.", values)
 
 
+@native_logs_hidden()
 def run(values: flags.FlagValues, source: str) -> None:
     from fdtn_tf.media import frames, read, write  # Deferred so that `--help` is instant.
 

@@ -39,18 +39,18 @@ def vary(rng: np.random.Generator, clip: np.ndarray, config: DataConfig) -> np.n
     return np.rint(255 * levels.clip(0, 1)).astype(np.uint8)[clip]
 
 
-def edit(rng: np.random.Generator, batch: np.ndarray, context: int) -> None:
-    """Puts repeated frames, cuts and still overlays into some clips of `batch`, in place."""
-    for clip in batch:
-        if context > 2 and rng.random() < 0.04:
-            period = rng.choice([2, 3, 4, 5, 6])
-            fresh = (np.arange(len(clip)) + rng.integers(period)) % period > 0
-            clip[:] = clip[np.cumsum(fresh) - fresh[0]]
-        if context > 2 and rng.random() < 0.08:
-            # A short history, as at the start of a stream or after a cut.
-            clip[: rng.integers(1, context - 1)] = 255 * (clip.mean() < 128)
-        if rng.random() < 0.1:
-            _overlay(rng, clip)
+def edit(rng: np.random.Generator, clip: np.ndarray, context: int) -> np.ndarray:
+    """Now and then puts repeated frames, a cut or a still overlay into `clip`, in place."""
+    if context > 2 and rng.random() < 0.04:
+        period = rng.choice([2, 3, 4, 5, 6])
+        fresh = (np.arange(len(clip)) + rng.integers(period)) % period > 0
+        clip[:] = clip[np.cumsum(fresh) - fresh[0]]
+    if context > 2 and rng.random() < 0.08:
+        # A short history, as at the start of a stream or after a cut.
+        clip[: rng.integers(1, context - 1)] = 255 * (clip.mean() < 128)
+    if rng.random() < 0.1:
+        _overlay(rng, clip)
+    return clip
 
 
 def _overlay(rng: np.random.Generator, clip: np.ndarray) -> None:

@@ -31,7 +31,7 @@ def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
     size = np.array([config.height, config.width])
     if size.min() < _SMALLEST:
         raise mismatch("Sides of moving_mnist", f"at least {_SMALLEST}", f"{size[0]}×{size[1]}")
-    inked = [digits.any(axis=2), digits.any(axis=1)]
+    inked = [digits.max(axis=2) > 0, digits.max(axis=1) > 0]
     corners = np.stack([lines.argmax(axis=1) for lines in inked], axis=1)
     ends = np.stack([lines.shape[1] - lines[:, ::-1].argmax(axis=1) for lines in inked], axis=1)
 

@@ -101,7 +101,7 @@ def _add_object(
     )
     outline *= radius * np.array([log_uniform(rng, 0.15, 1.2), 1.5])
     mask = np.zeros((side, side), np.uint8)
-    cv2.fillPoly(mask, [np.int32(outline + side / 2)], 255, cv2.LINE_AA)
+    cv2.fillPoly(mask, [(outline + side / 2).astype(np.int32)], 255, cv2.LINE_AA)
     shape = _motion_blur(rng, mask[..., None], path) / np.float32(255)
     skin = _motion_blur(rng, film(image, _anywhere(rng, image), (side, side)), path)
     # Poses in the object's own axes, so that it turns about its centre.
@@ -124,7 +124,7 @@ def _record(rng: np.random.Generator, clip: np.ndarray) -> np.ndarray:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 95))]
         for frame in clip:
             encoded = cv2.imencode(".jpg", frame, quality)[1]
-            frame[:] = np.reshape(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED), frame.shape)
+            frame[:] = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED)).reshape(frame.shape)
     return clip
 
 
@@ -138,7 +138,7 @@ def _dead_leaves(rng: np.random.Generator) -> np.ndarray:
         centre = rng.uniform(0, 2 * _SIDE, 2)
         corners = centre + radius * rng.normal(size=(3, 2))
         if rng.random() < 0.5:
-            cv2.circle(image, np.int32(centre).tolist(), int(radius), colour, cv2.FILLED)
+            cv2.circle(image, centre.astype(int).tolist(), int(radius), colour, cv2.FILLED)
         else:
             cv2.fillConvexPoly(image, corners.astype(np.int32), colour)
     grain = cv2.resize(rng.normal(0, rng.uniform(2, 12), (_SIDE // 2,) * 2), image.shape[:2])

@@ -92,7 +92,7 @@ def _separate_outputs(model: schema.ModelT) -> None:
 
 
 def _name_tensors(model: schema.ModelT) -> None:
-    """Inputs and outputs take their names in the signature. Other names would fill half the file."""
+    """Inputs and outputs take their names in the signature. Other names only fill the file."""
     for graph in model.subgraphs:
         for tensor in graph.tensors:
             tensor.name = b""

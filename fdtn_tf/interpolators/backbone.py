@@ -52,7 +52,8 @@ class Backbone(Block):
         size = [(side + self.stride - 1) // self.stride for side in images.shape_of(before)[1:3]]
         motions, cues = _motion_cues(before, after, size, max(1, self.stride // 2))
         inputs = [vectors.squash(motions), cues] + ([] if extra is None else [extra])
-        hidden, skips = tf.concat(inputs, axis=3), []
+        hidden = tf.concat(inputs, axis=3)
+        skips: list[tf.Tensor] = []
         for level in self.encoder:
             hidden = level(images.pool(hidden, 2, 2) if skips else hidden)
             skips.append(hidden)

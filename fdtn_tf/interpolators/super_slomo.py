@@ -35,7 +35,7 @@ class SuperSloMo(Interpolator):
             return [warp(frame, images.resize(flow, size)) for frame, flow in parts]
 
         hidden, steps = self.refinement(*moved(greys, flows), vectors.squash(flows))
-        flows += steps * np.float32([time, time, -rest, -rest]) * 2
+        flows += steps * np.array([time, time, -rest, -rest], np.float32) * 2
         visible = images.resize(tf.sigmoid(self.visibility(hidden)), size)
         weight = rest * visible / (rest * visible + time * (1 - visible) + 1e-9)
         early, late = moved((before, after), flows)

@@ -41,9 +41,9 @@ class PhaseStep(Block):
         hidden = tf.concat([features, 0.25 * tf.math.log(energy)], axis=3)
         for layer in self.hidden:
             hidden = layer(hidden)
-        gains = self.gain(hidden) + np.float32([1, 0])
+        gains = self.gain(hidden) + np.array([1, 0], np.float32)
         flow += vectors.weighted_sums(tf.concat([step, own_target], axis=3), gains)
-        prior = np.float32([0, 1, 0, 1, 3, 1, 0, 1, 0])
+        prior = np.array([0, 1, 0, 1, 3, 1, 0, 1, 0], np.float32)
         return vectors.weighted_sums(_neighbours(flow), images.softmax(self.choice(hidden) + prior))
 
 

@@ -8,8 +8,8 @@ from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.warp import inside, warp
 from fdtn_tf.runtime.rendering import BLENDS, CELL
 
-_START = np.float32([-1, -4, -1, -3, -1])  # Logits of `BLENDS`, close to a plain warp.
-_LOWEST = np.float32([0, 0, -0.5, 0, 0])  # A negative `soft` undoes the blur of sampling.
+_START = np.array([-1, -4, -1, -3, -1], np.float32)  # Logits of `BLENDS`, close to a plain warp.
+_LOWEST = np.array([0, 0, -0.5, 0, 0], np.float32)  # A negative `soft` undoes the blur of sampling.
 
 
 class LocalRefine(Block):

@@ -15,7 +15,7 @@ from fdtn_tf.ops.portable import pieces
 Head = Callable[[int], keras.layers.Layer]  # Number of outputs -> [B, H, W, C] to [B, outputs].
 
 # The sign that each mirror (kept, dy, dx, both reversed) gives to (dy, dx).
-MIRROR_SIGNS = np.float32([[1, 1], [-1, 1], [1, -1], [-1, -1]])
+MIRROR_SIGNS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]], np.float32)
 
 
 def dense_head(outputs: int, units: int) -> keras.layers.Layer:

@@ -111,7 +111,7 @@ def list_images(folder: Path) -> list[Path]:
     images = _with_suffix((file.name for file in folder.iterdir()), IMAGE_SUFFIXES)
     if not images:
         raise mismatch(str(folder), f"images ({', '.join(sorted(IMAGE_SUFFIXES))})", "none")
-    return [folder / name for name in natsort.natsorted(images, alg=natsort.IGNORECASE)]
+    return [folder / name for name in natsort.natsorted(images, alg=natsort.ns.IGNORECASE)]
 
 
 def read_image(file: Path) -> np.ndarray:

@@ -79,7 +79,7 @@ def _write_video(
     shape: tuple[int, ...],
     playback: Playback,
 ) -> None:
-    pictures = (
+    pictures: Iterable[av.VideoFrame] = (
         av.VideoFrame.from_ndarray(
             np.broadcast_to(to_bytes(frame), (*shape[:2], 3)).copy(), "rgb24"
         )

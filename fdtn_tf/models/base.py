@@ -1,13 +1,13 @@
 """The contract of a predictor, and the one rollout that training and export share."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import tensorflow as tf
 
 from fdtn_tf.errors import mismatch
 from fdtn_tf.layers.base import Network, Tensors
 
-Time = tf.Tensor | float
+Time: TypeAlias = tf.Tensor | float
 
 
 class FramePredictor(Network):

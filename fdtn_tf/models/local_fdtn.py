@@ -99,8 +99,8 @@ class LocalFDTN(FramePredictor):
 
     def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
         elapsed = state["elapsed"] + time
-        starts, lengths = np.arange(PERIODS, dtype=np.float32), [1] * (PERIODS - 1) + [1e4]
-        spent = tf.minimum(tf.nn.relu(elapsed - starts), np.float32(lengths))
+        starts, lengths = np.arange(PERIODS, dtype=np.float32), [1.0] * (PERIODS - 1) + [1e4]
+        spent = tf.minimum(tf.nn.relu(elapsed - starts), lengths)
         spent = images.combine(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
         change = images.combine(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
         velocity = _newest(state["motions"])

@@ -98,7 +98,9 @@ def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
     residual = flat(cross_power(phase_ramp(guess, size), (real, imag))[1]) @ slopes
     products = np.stack([slopes[:, 0] ** 2, slopes.prod(axis=1), slopes[:, 1] ** 2], axis=1)
     moments = flat(magnitude((real, imag))) @ products
-    total = moments @ np.float32([[1], [0], [1]]) + 1e-4  # Keeps the products within float16.
+    total = (
+        moments @ np.array([[1], [0], [1]], np.float32) + 1e-4
+    )  # Keeps the products within float16.
     moments, residual = (
         tf.reshape(part / total, [-1, 1, 1, part.shape[1]]) for part in (moments, residual)
     )
@@ -107,7 +109,7 @@ def fit_shift(cross: Spectrum, size: Size) -> tf.Tensor:
 
 
 def solve(moments: tf.Tensor, target: tf.Tensor, damping: float) -> tf.Tensor:
-    """Solves `([[a, b], [b, c]] + damping) x = target` for `moments` `[B, H, W, 3]` = `(a, b, c)`."""
+    """Solves `([[a, b], [b, c]] + damping) x = target` at each pixel; `moments` is `(a, b, c)`."""
     (a, b, c), (y, x) = split(moments), split(target)
     a, c = a + damping, c + damping
     determinant = tf.maximum(a * c - b * b, damping**2)

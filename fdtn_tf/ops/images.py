@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from numpy.typing import ArrayLike
 
 from fdtn_tf.ops.portable import is_for_gpu, is_for_xnnpack, is_portable
 
-_LUMA = np.float32([0.299, 0.587, 0.114])
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def shape_of(images: tf.Tensor) -> list[Any]:
@@ -24,7 +25,7 @@ def zeros_like(values: tf.Tensor, channels: int | None = None) -> tf.Tensor:
     return tf.zeros([*shape, channels or last])
 
 
-def combine(images: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
+def combine(images: tf.Tensor, matrix: ArrayLike) -> tf.Tensor:
     """Fixed linear combinations of the channels: `images @ matrix`.
 
     Slicing, tiling and summing a few channels all run faster in this form.
@@ -104,7 +105,7 @@ def resize(images: tf.Tensor, size: Sequence[Any]) -> tf.Tensor:
 
 
 def box(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
-    """The mean over windows, with the edges repeated. The sides are multiples of `stride`."""
+    """The mean over windows, with the edges repeated. The sides are multiples of 2 `stride`."""
     return _filter(images, np.full(width, 1 / width), stride)
 
 
@@ -130,6 +131,13 @@ def _filter(images: tf.Tensor, taps: np.ndarray, stride: int) -> tf.Tensor:
             ]
             images = tf.transpose(tf.add_n(rows), [0, 2, 1, 3])
         return images
+    if is_for_xnnpack() and channels == 1 and stride > 1:
+        # XNNPACK computes 16 outputs in the time of one, so it gets a 2×2 block of them.
+        pair = np.stack([np.pad(taps, (0, stride)), np.pad(taps, (stride, 0))], axis=1)
+        kernel = np.einsum("ya,xb->yxab", pair, pair).reshape(len(pair), len(pair), 1, 4)
+        return tf.nn.depth_to_space(
+            tf.nn.conv2d(images, np.float32(kernel), 2 * stride, "VALID"), 2
+        )
     if len(taps) <= 4:
         passes = [(np.outer(taps, taps), (stride, stride))]
     else:

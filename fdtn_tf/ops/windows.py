@@ -26,7 +26,7 @@ def _kernel() -> np.ndarray:
 
 
 def local_spectrum(grey: tf.Tensor, stride: int) -> tf.Tensor:
-    """The spectrum of each window of `grey` `[B, H, W, 1]`, whose sides are multiples of `stride`."""
+    """The spectrum of each window of `grey` `[B, H, W, 1]`. `stride` divides its sides."""
     return tf.nn.conv2d(pad_edges(grey, (SIZE - stride) // 2), _kernel(), stride, "VALID")
 
 

@@ -12,7 +12,10 @@ _SCALE = np.float32(1024)  # Makes the 1e-5 that `blendLinear` adds to its weigh
 
 
 class ArrayCanvas:
-    """See `rendering.Canvas`. Grey images are `[H, W]`, as OpenCV returns them."""
+    """See `rendering.Canvas`. Grey images are `[H, W]`, as OpenCV returns them.
+
+    Colour images have a fourth channel, unused, with which OpenCV warps twice as fast.
+    """
 
     smaller = staticmethod(min)
 
@@ -30,7 +33,7 @@ class ArrayCanvas:
     def grey(self, image: np.ndarray) -> np.ndarray:
         if image.ndim == 2:
             return image
-        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY, pool.empty(image.shape[:2]))
+        return cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY, pool.empty(image.shape[:2]))
 
     def resize(self, image: np.ndarray, size: Size) -> np.ndarray:
         if image.shape[:2] == size:

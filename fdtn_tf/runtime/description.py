@@ -39,7 +39,8 @@ class Description:
         try:
             stored = json.loads(text)
             check_version(origin, stored["format_version"], FORMAT_VERSION)
-            return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+            stored |= {key: tuple(value) for key, value in stored.items() if type(value) is list}
+            return cls(**stored)
         except (json.JSONDecodeError, KeyError, TypeError) as error:
             raise FdtnError(f"The description in {origin} is damaged: {error}") from error
 

@@ -9,7 +9,6 @@ import numpy as np
 from fdtn_tf.config import MAX_STEPS
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.frames import check_frames, from_unit, to_unit
-from fdtn_tf.runtime import pool
 from fdtn_tf.runtime.description import WHOLE_CLIP, Description
 from fdtn_tf.runtime.renderers import RENDERERS
 from fdtn_tf.runtime.rollout import Backend, Rollout
@@ -93,7 +92,7 @@ class Stream:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
         self._rollout: Rollout | None = None
-        self._newest: np.ndarray | None = None
+        self._first: np.ndarray | None = None  # Stands in until a motion is known.
         self._knows_motion = False
 
     def push(self, frame: np.ndarray | None) -> None:
@@ -105,21 +104,22 @@ class Stream:
             return
         frame = as_array(frame)
         self._predictor.check(frame, "HWC")
-        frame = pool.copy(frame)  # The caller may reuse its buffer.
-        if self._newest is not None and _form(frame) != _form(self._newest):
-            raise mismatch("Frames of one stream", _form(self._newest), _form(frame))
+        if self._first is not None and _form(frame) != _form(self._first):
+            raise mismatch("Frames of one stream", _form(self._first), _form(frame))
         self._knows_motion = self._rollout is not None
-        take = self._rollout.observe if self._rollout else self._predictor.start
-        self._rollout, self._newest = take(frame[None]), frame
+        if self._rollout:
+            self._rollout = self._rollout.observe(frame[None])
+        else:
+            self._rollout, self._first = self._predictor.start(frame[None]), frame.copy()
 
     def predict(self, ahead: float = 1.0) -> np.ndarray:
         """The frame `ahead` frame times after the last push, lost or not. The state stays."""
         if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):
             raise mismatch("ahead", f"a number above 0 and up to {MAX_STEPS}", repr(ahead))
-        if self._newest is None:
+        if self._first is None:
             raise FdtnError("Too few frames: expected at least 1 pushed frame, received 0.")
         if not (self._rollout and self._knows_motion):
-            return self._newest.copy()
+            return self._first.copy()
         rollout = self._rollout
         whole = 0 if self._predictor.description.leaps else math.ceil(ahead) - 1
         for _ in range(whole):

@@ -42,8 +42,13 @@ class Warp:
         self.size = description.network_size
 
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[rendering.Frame, np.dtype]]:
-        image = frames[0, ..., 0] if frames.shape[3] == 1 else frames[0]
-        image = np.ascontiguousarray(image, np.float32 if image.dtype.kind == "f" else None)
+        # Always a copy, since the caller may reuse its buffer.
+        kind = np.float32 if frames.dtype.kind == "f" else frames.dtype
+        if frames.shape[3] == 1:
+            image = pool.copy(frames[0, ..., 0], kind)
+        else:
+            wider = pool.empty((*frames.shape[1:3], 4), kind)
+            image = cv2.cvtColor(np.ascontiguousarray(frames[0], kind), cv2.COLOR_RGB2RGBA, wider)
         frame = rendering.shrink(self.canvas, image)
         grey = rendering.network_input(self.canvas, frame, self.size) / np.float32(
             white(image.dtype)
@@ -57,7 +62,10 @@ class Warp:
         if dtype == np.uint8:
             cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)
             image = cv2.convertScaleAbs(image, pool.empty(image.shape, dtype))
-        else:
+        if image.ndim == 3:
+            narrower = pool.empty((*image.shape[:2], 3), image.dtype)
+            image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB, narrower)
+        if dtype != np.uint8:
             image = from_unit(image / np.float32(white(dtype)), dtype)
         return np.atleast_3d(image)[None]
 

@@ -10,6 +10,7 @@ from fdtn_tf.models.local_fdtn import LocalFDTN
 from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import inside, warp
 from fdtn_tf.runtime.rendering import CELL
+from fdtn_tf.training.distribute import across_replicas
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -24,7 +25,7 @@ def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
         margin = network.options.margin
         frames = tf.concat([clips[:, 0], clips[:, -1]], axis=0)
         extended = network.extend(frames[:, margin:-margin, margin:-margin])
-        loss += 10 * tf.sqrt(tf.reduce_mean(tf.square(extended - frames)) + 1e-12)
+        loss += 10 * tf.sqrt(across_replicas(tf.reduce_mean(tf.square(extended - frames))) + 1e-12)
     return loss
 
 
@@ -47,7 +48,7 @@ def _mirror_loss(logits: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
     wrong = tf.cast(tf.argmax(logits, axis=-1) != labels, tf.float32)
     on_track = tf.cast(tf.cumsum(wrong, axis=1, exclusive=True) == 0, tf.float32)
     entropy = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
-    return tf.reduce_sum(entropy * on_track) / tf.reduce_sum(on_track)
+    return tf.reduce_sum(entropy * on_track) / across_replicas(tf.reduce_sum(on_track))
 
 
 def _turns(clips: tf.Tensor, axis: int) -> tf.Tensor:

@@ -43,12 +43,18 @@ class Trainer(keras.Model):
         with tf.GradientTape() as tape:
             terms = self.loss_terms(clips)
         weights = self.network.trainable_weights
-        gradients = tape.gradient(terms["loss"], weights, unconnected_gradients="zero")
-        gradients, norm = tf.clip_by_global_norm(gradients, 1.0)
-        if weights:
-            self.optimizer.apply(gradients, weights)
-        else:
+        if not weights:  # An ablation can leave nothing to learn, but its steps still count.
             self.optimizer.iterations.assign_add(1)
+            return terms
+        gradients = tape.gradient(
+            terms["loss"], [w.value for w in weights], unconnected_gradients="zero"
+        )
+        context = tf.distribute.get_replica_context()
+        if (replicas := context.num_replicas_in_sync) > 1:
+            gradients, terms = context.all_reduce("mean", (gradients, terms))
+        gradients, norm = tf.clip_by_global_norm(gradients, 1.0)
+        # The optimiser sums over the replicas.
+        self.optimizer.apply([gradient / replicas for gradient in gradients], weights)
         return terms | {"gradient_norm": norm}
 
     def test_step(self, clips: tf.Tensor) -> Tensors:
