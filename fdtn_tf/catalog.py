@@ -15,6 +15,7 @@ class Architecture:
     factory: str  # A `Network` class.
     options: type[config.Settings]
     auxiliary: str | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
+    adversary: str = "fdtn_tf.training.adversarial:FrameAdversary"  # For `adversarial_weight`.
     interpolates: bool = False
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
@@ -23,9 +24,7 @@ class Architecture:
 class Dataset:
     factory: str  # (DataConfig, split) -> a sampler of clips.
     natural: bool = False  # Footage of any size, which the pipeline crops and augments.
-    stand_in: str | None = (
-        None  # If it needs files: a like factory that does not, to check exports.
-    )
+    stand_in: str | None = None  # A like factory that needs no files, to check exports with.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     fixed_test: bool = True  # Whether its test split is the same for everyone.
 
@@ -40,7 +39,7 @@ def _interpolator(factory: str, **defaults: Any) -> Architecture:
     triplets |= {"learning_rate": 1e-3}
     return Architecture(
         f"fdtn_tf.interpolators.{factory}",
-        config.InterpolatorOptions,
+        config.ScaleOptions,
         interpolates=True,
         defaults=triplets | defaults,
     )
@@ -53,6 +52,21 @@ ARCHITECTURES = {
         "fdtn_tf.models.local_fdtn:LocalFDTN",
         config.StageOptions,
         "fdtn_tf.training.auxiliary:photometric_loss",
+    ),
+    "conv_pgp": Architecture(
+        "fdtn_tf.models.conv_pgp:ConvPGP", config.Settings, defaults={"batch_size": 8}
+    ),
+    "vln": Architecture(
+        "fdtn_tf.models.vln:VideoLadderNetwork",
+        config.Settings,
+        defaults={"batch_size": 4, "learning_rate": 1.5e-3},
+    ),
+    "dual_motion_gan": Architecture(
+        "fdtn_tf.models.dual_motion_gan:DualMotionGAN",
+        config.ScaleOptions,
+        "fdtn_tf.training.auxiliary:dual_motion_loss",
+        "fdtn_tf.training.adversarial:DualAdversary",
+        defaults={"error": "l1", "adversarial_weight": 1e-3, "width_scale": 0.03, "stride": 4},
     ),
     "dvf": _interpolator("dvf:DeepVoxelFlow"),
     "super_slomo": _interpolator("super_slomo:SuperSloMo"),
@@ -90,6 +104,12 @@ DATASETS = {
         "fdtn_tf.data.moving_mnist:sampler",
         stand_in="fdtn_tf.data.moving_mnist:printed_digits",
         defaults={"arch": "fdtn_conv"},
+    ),
+    "moving_mnist_64": Dataset(
+        "fdtn_tf.data.moving_mnist_64:sampler",
+        stand_in="fdtn_tf.data.moving_mnist_64:printed_digits",
+        defaults={"arch": "fdtn_local", "height": 64, "width": 64, "context": 10, "horizon": 10}
+        | {"batch_size": 8},
     ),
     "bouncing_ball": Dataset(
         "fdtn_tf.data.bouncing_ball:sampler",
@@ -142,7 +162,8 @@ def configure(**given: Any) -> config.RunConfig:
         config.TrainingConfig.pick(values),
     )
     if foreign := sorted(given.keys() - run.flat().keys()):
-        raise mismatch(f"Options of {name}", " or ".join(row.options.names()), ", ".join(foreign))
+        own = " or ".join(row.options.names()) or "none"
+        raise mismatch(f"Options of {name}", own, ", ".join(foreign))
     if row.interpolates and (run.data.context, run.data.horizon) != (2, 1):
         received = f"{run.data.context} and {run.data.horizon}"
         raise mismatch("An interpolator's context and horizon", "2 and 1", received)

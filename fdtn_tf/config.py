@@ -85,6 +85,7 @@ class LossConfig(Settings):
     step_decay: float = setting(1.0, "Weight of each step relative to the one before.", least=0)
     auxiliary_weight: float = setting(1.0, "Weight of the architecture's own loss.", least=0)
     ssim_weight: float = setting(0.0, "Weight of 1 - SSIM, which keeps texture.", least=0)
+    adversarial_weight: float = setting(0.0, "Weight of a critic (alpha in EIC's Eq. 3).", least=0)
     tv_weight: float = setting(0.0, "Weight of total variation (beta in EIC's Eq. 3).", least=0)
     tv_target: str = setting("frame", "What total variation smooths.", choices=("frame", "flow"))
     eic_weight: float = setting(0.1, "Weight of the EIC loss (lambda); 0 is off.", least=0)
@@ -129,7 +130,7 @@ class FdtnOptions(StageOptions):
 
 
 @dataclasses.dataclass(frozen=True)
-class InterpolatorOptions(Settings):
+class ScaleOptions(Settings):
     width_scale: float = setting(0.125, "Channels relative to the published size.", least=0.01)
     stride: int = setting(2, "The network works at 1/stride of the size; 1 as published.", least=1)
 
@@ -179,7 +180,7 @@ class EvaluationConfig(Settings):
         "train, validation, test or all. Default: test, or all of a data set that has no official"
         " split if the model was not trained on it.",
     )
-    clips: int = setting(0, "Clips to score; 0 is all footage, or 256 generated ones.", least=0)
+    clips: int = setting(0, "Clips to score; 0 is all stored ones, or 256 generated.", least=0)
     seed: int = setting(0, "Seed of generated clips.", least=0, most=2**32 - 1)
 
 

@@ -4,7 +4,6 @@ import zipfile
 from pathlib import Path
 
 import cv2
-import keras
 import numpy as np
 
 from fdtn_tf.config import DataConfig
@@ -20,11 +19,15 @@ def sampler(config: DataConfig, split: str) -> Sampler:
 
 
 def printed_digits(config: DataConfig, split: str) -> Sampler:
-    """The same motion with the digits of a font, which need no download."""
+    return _bouncing(font_digits(), config)
+
+
+def font_digits() -> np.ndarray:
+    """Stand-ins for MNIST's digits, which need no download."""
     digits = np.zeros((10, 28, 28), np.uint8)
     for number, digit in enumerate(digits):
         cv2.putText(digit, str(number), (5, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.8, 255, 2, cv2.LINE_AA)
-    return _bouncing(digits, config)
+    return digits
 
 
 def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
@@ -56,7 +59,7 @@ def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
 
 def load_digits(data_dir: str, split: str) -> np.ndarray:
     """uint8 `[N, 28, 28]`. Validation takes the last twelfth of MNIST's training digits."""
-    train, test = _read(Path(data_dir, "mnist.npz")) if data_dir else _download()
+    train, test = _read(Path(data_dir, "mnist.npz").expanduser()) if data_dir else _download()
     cut = len(train) * 11 // 12
     parts = {"train": [train[:cut]], "validation": [train[cut:]], "test": [test]}
     return np.concatenate(parts.get(split, [train, test]))
@@ -71,6 +74,8 @@ def _read(file: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _download() -> tuple[np.ndarray, np.ndarray]:
+    import keras  # Deferred: scoring a .tflite file on local digits needs no TensorFlow.
+
     try:
         (train, _), (test, _) = keras.datasets.mnist.load_data()
     except Exception as error:  # Keras raises a bare Exception when the download fails.

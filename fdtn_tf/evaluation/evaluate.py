@@ -1,8 +1,6 @@
-"""Scores a model on a data set, beside the method that needs no model."""
+"""Scores models on a data set, beside the methods that need no model."""
 
-import collections
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,82 +9,61 @@ from tqdm import tqdm
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig, EvaluationConfig
 from fdtn_tf.errors import mismatch
-from fdtn_tf.evaluation import metrics
+from fdtn_tf.evaluation.contestants import Method, open_contestant
 from fdtn_tf.evaluation.examples import examples
-from fdtn_tf.runs import Run
+from fdtn_tf.evaluation.scoreboard import Scoreboard
 from fdtn_tf.runtime.description import Description
-from fdtn_tf.runtime.sources import find_model, interpolates, open_predictor
-
-Method = Callable[[np.ndarray], np.ndarray]  # The frames seen -> the frames to score.
 
 
-def evaluate(source: str, settings: EvaluationConfig, **given: Any) -> dict[str, Any]:
-    """Mean scores per step. `given` has the fields of `DataConfig` that the user has set."""
-    predictor = None if interpolates(path := find_model(source)) else open_predictor(source)
-    description = predictor.description if predictor else _describe_interpolator(path)
-    data = _data_config(description, given)
-    split = settings.split or _unseen_split(description, data)
-    if predictor is None:
+def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -> Scoreboard:
+    """All models see the same clips. `given` has the fields of `DataConfig` that the user set."""
+    models = {source: open_contestant(source) for source in sources}
+    descriptions = [model.description for model in models.values()]
+    data = _data_config(descriptions, given)
+    split = settings.split or _unseen_split(descriptions, data)
+    if descriptions[0].interpolates:
         seen, wanted = slice(0, 3, 2), slice(1, 2)
-        methods = {"model": _interpolator(source, data), "average": lambda x: x.mean(0)[None]}
+        baselines: dict[str, Method] = {"average": lambda frames, _: frames.mean(axis=0)[None]}
     else:
         seen, wanted = slice(data.context), slice(data.context, None)
-        methods = {
-            "model": lambda frames: predictor.predict(frames, data.horizon),
-            "copy": lambda frames: frames[-1:].repeat(data.horizon, axis=0),
+        baselines = {
+            "copy": lambda frames, steps: frames[-1:].repeat(steps, axis=0),
+            "black": lambda frames, steps: np.zeros_like(frames, shape=(steps, *frames.shape[1:])),
         }
-    totals: dict[str, Any] = {name: collections.defaultdict(float) for name in methods}
-    clips = examples(data, split, settings.clips, settings.seed, bool(description.frame_shape))
-    count = 0
-    for _, clip in tqdm(clips, unit=" clips", disable=None):
-        count += 1
-        for name, method in methods.items():
-            for metric, values in metrics.score(method(clip[seen]), clip[wanted]).items():
-                totals[name][metric] += values
-    protocol = {"dataset": data.dataset, "split": split, "clips": count}
-    protocol |= {"context": data.context, "steps": data.horizon}
-    return protocol | {name: _summary(sums, count) for name, sums in totals.items()}
+    protocol = {"dataset": data.dataset, "split": split, "context": data.context}
+    board = Scoreboard(protocol | {"steps": data.horizon}, models, baselines)
+    crop = any(description.frame_shape for description in descriptions)
+    clips = examples(data, split, settings.clips, settings.seed, crop)
+    for name, clip in tqdm(clips, unit=" clips", disable=None):
+        board.add(name, clip[seen], clip[wanted])
+    return board
 
 
-def _describe_interpolator(path: Path) -> Description:
-    if not (run := Run(path)).exists():
-        return Description.of_saved_model(path)
-    config = run.read_config()
-    return Description(config.arch, 2, None, interpolates=True, trained_on=config.trained_on)
-
-
-def _data_config(description: Description, given: dict[str, Any]) -> DataConfig:
-    """The data set's protocol, in the size and with the context that the model needs."""
+def _data_config(descriptions: Sequence[Description], given: dict[str, Any]) -> DataConfig:
+    """The data set's protocol, in the size and with the context that the models need."""
+    if len({description.interpolates for description in descriptions}) > 1:
+        raise mismatch("Models to compare", "all predictors or all interpolators", "both kinds")
+    shapes = sorted({each.frame_shape for each in descriptions if each.frame_shape})
+    if len(shapes) > 1:
+        raise mismatch("Models to compare", "one frame size", " and ".join(map(str, shapes)))
     row = catalog.dataset(given["dataset"])
-    values = dict(row.defaults)
+    values = {"context": DataConfig.context, **row.defaults}
     if row.natural:
         values["channels"] = 3
-    if description.frame_shape:
-        values |= zip(("height", "width", "channels"), description.frame_shape, strict=True)
-    if description.interpolates:
+    if shapes:
+        values |= zip(("height", "width", "channels"), shapes[0], strict=True)
+    if interpolates := descriptions[0].interpolates:
         values |= {"context": 2, "horizon": 1}
-    elif not description.leaps:
-        values["context"] = description.context
+    else:
+        needed = [each.context for each in descriptions if each.frame_shape]
+        values["context"] = max([values["context"], *needed])
     data = DataConfig.pick(values | given)
-    if description.interpolates and data.clip_length != 3:
-        raise mismatch(
-            "An interpolator's context and steps", "2 and 1", (data.context, data.horizon)
-        )
+    if interpolates and data.clip_length != 3:
+        received = data.context, data.horizon
+        raise mismatch("An interpolator's context and steps", "2 and 1", received)
     return data
 
 
-def _unseen_split(description: Description, data: DataConfig) -> str:
-    if catalog.dataset(data.dataset).fixed_test or description.trained_on == data.dataset:
-        return "test"
-    return "all"
-
-
-def _interpolator(source: str, data: DataConfig) -> Method:
-    load = catalog.resolve("fdtn_tf.interpolators.frozen:load_interpolator")
-    interpolate = load(source, (64, 64, data.channels))
-    return lambda pair: interpolate(pair[:1], pair[1:]).numpy().clip(0, 1)
-
-
-def _summary(sums: dict[str, np.ndarray], count: int) -> dict[str, Any]:
-    steps = {metric: (total / count).tolist() for metric, total in sums.items()}
-    return steps | {"mean": {metric: float(np.mean(values)) for metric, values in steps.items()}}
+def _unseen_split(descriptions: Sequence[Description], data: DataConfig) -> str:
+    trained = any(description.trained_on == data.dataset for description in descriptions)
+    return "test" if trained or catalog.dataset(data.dataset).fixed_test else "all"

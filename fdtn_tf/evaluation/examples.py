@@ -1,7 +1,8 @@
 """The clips that an evaluation scores."""
 
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 
 import numpy as np
 
@@ -22,16 +23,20 @@ def examples(
     Args:
         config: The data set and the length of a clip.
         split: Its part.
-        limit: At most this many clips; 0 is all footage, or `GENERATED_CLIPS`.
+        limit: At most this many clips; 0 is all that are stored, or `GENERATED_CLIPS`.
         seed: Of generated clips.
         crop: Whether footage is cut to the size in `config`.
     """
     rng = np.random.default_rng(seed)
-    if isinstance(library := batches.open_sampler(config, split), Library):
-        for name, clip in itertools.islice(library.survey(config.clip_length), limit or None):
+    if isinstance(sampler := batches.open_sampler(config, split), Library):
+        for name, clip in itertools.islice(sampler.survey(config.clip_length), limit or None):
             yield name, to_unit(augment.crop(rng, clip, config) if crop else clip)
         return
-    make = batches.batch_maker(config, split, seed)
+    if isinstance(sampler, Sized):
+        limit = min(limit or len(sampler), len(sampler))
+    make = functools.partial(
+        batches.make_batch, config, split, [(sampler, config.batch_size)], seed
+    )
     clips = itertools.chain.from_iterable(map(make, itertools.count()))
     for number, clip in enumerate(itertools.islice(clips, limit or GENERATED_CLIPS)):
         yield f"{config.dataset} {number}", clip

@@ -81,7 +81,8 @@ def runtime_steps(
 ) -> Steps:
     """The steps in the form that the runtime runs fastest. `size` is that of encoded frames."""
     if network.renderer == "direct":
-        return Steps(network, [batch, *network.frame_shape], draws=True)
+        shape = (None, None, None) if network.any_size else network.frame_shape
+        return Steps(network, [batch, *shape], draws=True)
     return Steps(network, [1, *size, 1], draws=False)
 
 

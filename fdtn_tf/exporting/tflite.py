@@ -10,6 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
 
 from fdtn_tf.config import ExportConfig, RunConfig
+from fdtn_tf.errors import mismatch
 from fdtn_tf.exporting import quantize
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, trace
@@ -50,6 +51,8 @@ def _signatures(
     batch = 1 if on_gpu or network.any_size else None
     common = {"target": export.target, "batches": batch is None}
     if shape is None:
+        if on_gpu and network.renderer == "direct":
+            raise mismatch(f"{config.arch} on a GPU", "a fixed --height and --width", "none")
         size = _GPU_NETWORK_SIZE if on_gpu else None
         steps = runtime_steps(network, batch, size or (None, None))
         return steps.signatures, describe(network, config, network_size=size, **common)

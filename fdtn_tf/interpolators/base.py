@@ -2,14 +2,14 @@
 
 import tensorflow as tf
 
-from fdtn_tf.config import InterpolatorOptions
+from fdtn_tf.config import ScaleOptions
 from fdtn_tf.layers.base import Network, Tensors
 
 
 class Interpolator(Network):
     """Makes the frame between two grey or colour frames of any size, differentiably."""
 
-    options_type = InterpolatorOptions
+    options_type = ScaleOptions
     any_size = True
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
@@ -19,6 +19,6 @@ class Interpolator(Network):
     def split(self, clips: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         return clips[:, ::2], clips[:, 1:2]
 
-    def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
+    def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
         outputs = self.interpolate(frames[:, 0], frames[:, 1])
         return {name: value[:, None] for name, value in outputs.items()}

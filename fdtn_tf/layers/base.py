@@ -46,8 +46,11 @@ class Network(keras.Model):
         """The frames of `clips` `[B, T, H, W, C]` that the network sees, and its targets."""
         return clips[:, : self.context], clips[:, self.context :]
 
-    def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
-        """All outputs for `steps` targets, time on axis 1. `"frame"` is not yet clipped."""
+    def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
+        """All outputs for `steps` targets, time on axis 1. `"frame"` is not yet clipped.
+
+        A variational model samples with `seed`, two integers, and takes its mean without one.
+        """
         raise NotImplementedError
 
     def call(self, frames: tf.Tensor, steps: int = 1) -> tf.Tensor:

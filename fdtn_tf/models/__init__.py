@@ -1,7 +1,18 @@
 """Frame predictors as Keras models."""
 
 from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.conv_pgp import ConvPGP
+from fdtn_tf.models.dual_motion_gan import DualMotionGAN
 from fdtn_tf.models.fdtn import ConvFDTN, DenseFDTN
 from fdtn_tf.models.local_fdtn import LocalFDTN
+from fdtn_tf.models.vln import VideoLadderNetwork
 
-__all__ = ["ConvFDTN", "DenseFDTN", "FramePredictor", "LocalFDTN"]
+__all__ = [
+    "ConvFDTN",
+    "ConvPGP",
+    "DenseFDTN",
+    "DualMotionGAN",
+    "FramePredictor",
+    "LocalFDTN",
+    "VideoLadderNetwork",
+]

@@ -8,6 +8,7 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.layers.base import Network, Tensors
 
 Time: TypeAlias = tf.Tensor | float
+SEED = "seed"  # In training, the entry of the state that has the random seed of the step.
 
 
 class FramePredictor(Network):
@@ -41,17 +42,21 @@ class FramePredictor(Network):
         """The frame that the outputs of `advance` describe, given the newest real one."""
         return outputs["frame"]
 
-    def rollout(self, frames: tf.Tensor, steps: int) -> Tensors:
-        rows = self.roll(self._newest(frames), steps)
+    def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
+        rows = self.roll(self._newest(frames), steps, seed)
         return {name: tf.stack([row[name] for row in rows], axis=1) for name in rows[0]}
 
-    def roll(self, seen: list[tf.Tensor], steps: int) -> list[Tensors]:
+    def roll(
+        self, seen: list[tf.Tensor], steps: int, seed: tf.Tensor | None = None
+    ) -> list[Tensors]:
         """`rollout` with time as a list, since GPUs take no tensor with five axes."""
         state = self.start(self.encode(seen[0]))
         for frame in seen[1:]:
             state = self.observe(state, self.encode(frame))
         rows = []
-        for _ in range(steps):
+        for step in range(steps):
+            if seed is not None:
+                state = state | {SEED: tf.random.fold_in(seed, step)}
             state, outputs = self.advance(state, 1.0)
             rows.append(outputs | {"frame": self.render(outputs, seen[-1])})
         return rows

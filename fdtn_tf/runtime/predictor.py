@@ -66,8 +66,12 @@ class Predictor:
                 "This model has a fixed frame size", f"(H, W, C) = {shape}", frames.shape[-3:]
             )
 
-    def start(self, frames: np.ndarray) -> Rollout:
-        return Rollout.start(self._backend, self._renderer, frames)
+    def observe(self, clips: np.ndarray) -> Rollout:
+        """The model's state after `clips` `[B, T, H, W, C]`, which are taken as they are."""
+        rollout = Rollout.start(self._backend, self._renderer, clips[:, 0])
+        for time in range(1, clips.shape[1]):
+            rollout = rollout.observe(clips[:, time])
+        return rollout
 
     def _checked(self, frames: np.ndarray, steps: int, *layouts: str) -> np.ndarray:
         check_steps(steps)
@@ -78,9 +82,7 @@ class Predictor:
         return frames[..., -self.description.context :, :, :, :]
 
     def _roll(self, clips: np.ndarray, steps: int) -> Iterator[np.ndarray]:
-        rollout = self.start(clips[:, 0])
-        for time in range(1, clips.shape[1]):
-            rollout = rollout.observe(clips[:, time])
+        rollout = self.observe(clips)
         for _ in range(steps):
             rollout = rollout.advance(1)
             yield rollout.render()
@@ -110,7 +112,7 @@ class Stream:
         if self._rollout:
             self._rollout = self._rollout.observe(frame[None])
         else:
-            self._rollout, self._first = self._predictor.start(frame[None]), frame.copy()
+            self._rollout, self._first = self._predictor.observe(frame[None, None]), frame.copy()
 
     def predict(self, ahead: float = 1.0) -> np.ndarray:
         """The frame `ahead` frame times after the last push, lost or not. The state stays."""

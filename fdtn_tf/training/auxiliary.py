@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Tensors
+from fdtn_tf.layers.base import Network, Tensors
 from fdtn_tf.layers.transform import MIRROR_SIGNS
 from fdtn_tf.models.fdtn import FDTN
 from fdtn_tf.models.local_fdtn import LocalFDTN
@@ -11,6 +11,7 @@ from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import inside, warp
 from fdtn_tf.runtime.rendering import CELL
 from fdtn_tf.training.distribute import across_replicas
+from fdtn_tf.training.flow_targets import future_flows
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -38,6 +39,18 @@ def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> 
         visible = tf.stop_gradient(inside(shift))
         errors.append(images.mean(tf.abs(later - warp(frame, shift)) * visible))
     return 0.02 * tf.reduce_mean(tf.math.log1p(tf.concat(errors, axis=3) / 0.003))
+
+
+def dual_motion_loss(network: Network, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
+    """Dual Motion GAN's variational terms: L1 of both frames, endpoint error of both flows, KL."""
+    _, truth = network.split(clips)
+    target = future_flows(clips, truth.shape[1])
+    frames = [tf.reduce_mean(tf.abs(outputs[name] - truth)) for name in ("generated", "warped")]
+    flows = [
+        tf.reduce_mean(tf.sqrt(tf.reduce_sum(tf.square(outputs[name] - target), axis=4) + 1e-4))
+        for name in ("flow", "estimated_flow")
+    ]
+    return 0.5 * sum(frames) + 0.002 * sum(flows) + 1e-4 * tf.reduce_mean(outputs["divergence"])
 
 
 def _mirror_loss(logits: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:

@@ -36,9 +36,12 @@ def create_trainer(config: RunConfig, cluster: Cluster | None = None) -> Trainer
     )
     keras.utils.set_random_seed(training.seed)
     with (cluster or Cluster()).strategy.scope():
-        trainer = Trainer(storage.create(config), config.loss, auxiliary, interpolate)
+        network, adversary = storage.create(config), None
+        if config.loss.adversarial_weight:
+            adversary = catalog.resolve(row.adversary)(network)
+        trainer = Trainer(network, config.loss, auxiliary, interpolate, adversary)
         trainer.compile(optimizer=keras.optimizers.Adam(schedule, beta_2=0.99, epsilon=1e-9))
-        trainer.optimizer.build(trainer.network.trainable_weights)
+        trainer.optimizer.build(trainer.trainable_weights)
     return trainer
 
 

@@ -10,6 +10,7 @@ from fdtn_tf.errors import FdtnError
 from fdtn_tf.layers.base import Network
 from fdtn_tf.models.base import Tensors
 from fdtn_tf.training import losses
+from fdtn_tf.training.adversarial import FrameAdversary
 from fdtn_tf.training.eic import Interpolate, eic_loss
 
 Auxiliary = Callable[[Network, Tensors, tf.Tensor], tf.Tensor]
@@ -23,6 +24,7 @@ class Trainer(keras.Model):
         config: The terms of the loss.
         auxiliary: The architecture's own loss, if it has one.
         interpolate: A frozen interpolator, which switches the EIC loss on.
+        adversary: Critics, which switch the adversarial term on. They train in the same steps.
     """
 
     def __init__(
@@ -31,30 +33,33 @@ class Trainer(keras.Model):
         config: LossConfig,
         auxiliary: Auxiliary | None = None,
         interpolate: Interpolate | None = None,
+        adversary: FrameAdversary | None = None,
     ) -> None:
         super().__init__()
         self.network = network
         self.config = config
         self.auxiliary = auxiliary if config.auxiliary_weight else None
         self.interpolate = interpolate if config.eic_weight else None
+        self.adversary = adversary
         self.built = True
 
     def train_step(self, clips: tf.Tensor) -> Tensors:
+        context = tf.distribute.get_replica_context()
+        step = tf.cast(self.optimizer.iterations, tf.int32)
         with tf.GradientTape() as tape:
-            terms = self.loss_terms(clips)
-        weights = self.network.trainable_weights
-        if not weights:  # An ablation can leave nothing to learn, but its steps still count.
+            terms = self.loss_terms(clips, tf.stack([step, context.replica_id_in_sync_group]))
+        groups = [part.trainable_weights if part else [] for part in (self.network, self.adversary)]
+        if not groups[0]:  # An ablation can leave nothing to learn, but its steps still count.
             self.optimizer.iterations.assign_add(1)
             return terms
-        gradients = tape.gradient(
-            terms["loss"], [w.value for w in weights], unconnected_gradients="zero"
-        )
-        context = tf.distribute.get_replica_context()
+        values = [[weight.value for weight in group] for group in groups]
+        gradients = tape.gradient(terms["loss"], values, unconnected_gradients="zero")
         if (replicas := context.num_replicas_in_sync) > 1:
             gradients, terms = context.all_reduce("mean", (gradients, terms))
-        gradients, norm = tf.clip_by_global_norm(gradients, 1.0)
+        descent, norm = tf.clip_by_global_norm(gradients[0], 1.0)
+        ascent = [-gradient / self.config.adversarial_weight for gradient in gradients[1]]
         # The optimiser sums over the replicas.
-        self.optimizer.apply([gradient / replicas for gradient in gradients], weights)
+        self.optimizer.apply([each / replicas for each in descent + ascent], groups[0] + groups[1])
         return terms | {"gradient_norm": norm}
 
     def test_step(self, clips: tf.Tensor) -> Tensors:
@@ -69,16 +74,19 @@ class Trainer(keras.Model):
             "first_psnr": tf.reduce_mean(tf.math.log(squared[:, 0] + 1e-5)) * -4.3429448,
         }
 
-    def loss_terms(self, clips: tf.Tensor) -> Tensors:
+    def loss_terms(self, clips: tf.Tensor, seed: tf.Tensor | None = None) -> Tensors:
         """Each term without its weight, and as `loss` their weighted sum (EIC's Eq. 3 and 6)."""
         config = self.config
         seen, truth = self.network.split(clips)
-        outputs = self.network.rollout(seen, truth.shape[1])
+        outputs = self.network.rollout(seen, truth.shape[1], seed)
         frames = outputs["frame"]
         terms = {"error": (1.0, self._error(frames, truth))}
         if self.auxiliary:
             auxiliary = self.auxiliary(self.network, outputs, clips)
             terms["auxiliary_loss"] = config.auxiliary_weight, auxiliary
+        if self.adversary:
+            distance = self.adversary.distance(outputs, clips, truth)
+            terms["adversarial_loss"] = config.adversarial_weight, distance
         if config.ssim_weight:
             ssim = losses.over_steps(losses.dissimilarity(frames, truth), config.step_decay)
             terms["ssim_loss"] = config.ssim_weight, ssim

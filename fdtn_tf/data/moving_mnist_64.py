@@ -1,0 +1,69 @@
+"""The field's standard Moving MNIST (Srivastava et al., 2015): two digits in 64×64 pixels."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fdtn_tf.config import DataConfig
+from fdtn_tf.data.contract import Sampler
+from fdtn_tf.data.moving_mnist import font_digits, load_digits
+from fdtn_tf.errors import FdtnError, mismatch
+
+OFFICIAL_TEST = "mnist_test_seq.npy"
+_DIGIT, _STEP = 28, 0.1
+
+
+def sampler(config: DataConfig, split: str) -> Sampler:
+    """The test split is the official file if `data_dir` has it."""
+    file = Path(config.data_dir, OFFICIAL_TEST).expanduser()
+    if split == "test" and config.data_dir and file.exists():
+        return _Official(file, config)
+    return _two_digits(load_digits(config.data_dir, split), config)
+
+
+def printed_digits(config: DataConfig, split: str) -> Sampler:
+    return _two_digits(font_digits(), config)
+
+
+def _two_digits(digits: np.ndarray, config: DataConfig) -> Sampler:
+    room = np.array([config.height, config.width]) - _DIGIT
+    if room.min() < 1:
+        raise mismatch("Sides of moving_mnist_64", f"over {_DIGIT}", config.frame_shape[:2])
+
+    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
+        chosen = digits[rng.integers(len(digits), size=(count, 2))]
+        position, angle = rng.random((count, 2, 2)), rng.uniform(0, 2 * np.pi, (count, 2))
+        velocity = _STEP * np.stack([np.sin(angle), np.cos(angle)], axis=2)
+        clips = np.zeros((count, length, *config.frame_shape[:2]), np.uint8)
+        for time in range(length):
+            position = (position + velocity).clip(0, 1)
+            velocity = np.where((position == 0) | (position == 1), -velocity, velocity)
+            corners = (position * room).astype(int)
+            for clip, digit in np.ndindex(count, 2):
+                top, left = corners[clip, digit]
+                patch = clips[clip, time, top : top + _DIGIT, left : left + _DIGIT]
+                np.maximum(patch, chosen[clip, digit], out=patch)
+        return clips[..., None] / np.float32(255)
+
+    return sample
+
+
+class _Official:
+    """The file's clips in their order. It is uint8 `[20, N, 64, 64]`, with time first."""
+
+    def __init__(self, file: Path, config: DataConfig) -> None:
+        try:
+            self.clips = np.lib.format.open_memmap(file, "r").swapaxes(0, 1)
+        except ValueError as error:
+            raise FdtnError(f"{file} is empty, cut off, or not an array: {error}") from error
+        size, shape = config.frame_shape[:2], self.clips.swapaxes(0, 1).shape
+        if self.clips.dtype != np.uint8 or shape[2:] != size or shape[0] < config.clip_length:
+            expected = f"uint8 [at least {config.clip_length}, N, {size[0]}, {size[1]}]"
+            raise mismatch(str(file), expected, f"{self.clips.dtype} {list(shape)}")
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def __call__(self, _: np.random.Generator, count: int, length: int, index: int) -> np.ndarray:
+        rows = np.arange(index * count, (index + 1) * count) % len(self)
+        return self.clips[rows, :length][..., None] / np.float32(255)

@@ -1,0 +1,68 @@
+"""Video Ladder Network with residual blocks (Cricri et al., 2016)."""
+
+import keras
+import tensorflow as tf
+
+from fdtn_tf.config import Settings
+from fdtn_tf.layers.base import Block, Tensors, conv, serializable
+from fdtn_tf.layers.conv_lstm import ConvLSTM
+from fdtn_tf.models.frame_by_frame import FrameByFrame
+from fdtn_tf.ops import images
+
+_CHANNELS = 28, 58, 90
+
+
+class Residual(Block):
+    def __init__(self, channels: int, dilation: int, kernel: int) -> None:
+        super().__init__()
+        self.inner = conv(channels, 3, dilation_rate=dilation)
+        self.outer = conv(channels, kernel, last=True)
+
+    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        return inputs + self.outer(self.inner(inputs))
+
+
+@serializable
+class VideoLadderNetwork(FrameByFrame):
+    """Three levels, each joined from encoder to decoder by a ConvLSTM and by a plain shortcut.
+
+    The state also holds each level's `memory` of all frames but the newest.
+    """
+
+    options_type = Settings
+
+    def create_layers(self) -> None:
+        self.encoder = [
+            keras.Sequential([conv(channels, 3, strides=2), Residual(channels, 2, kernel=3)])
+            for channels in _CHANNELS
+        ]
+        self.recurrent = [ConvLSTM(channels) for channels in _CHANNELS]
+        self.decoder = [
+            keras.Sequential([conv(channels, 1), Residual(channels, 1, kernel=1)])
+            for channels in _CHANNELS
+        ]
+        self.pixels = conv(4 * self.frame_shape[2], 3, last=True)
+
+    def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        # The memory starts afresh, so that it reaches back exactly `context` frames.
+        state, memory = super().observe(state, frame), {}
+        for earlier in self.window(state)[:-1]:
+            memory, _ = self._climb(earlier, memory)
+        return state | memory
+
+    def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
+        memory, rungs = self._climb(state["frame0"], state)
+        hidden = self.decoder[-1](rungs[-1])
+        for level, rung in zip(self.decoder[-2::-1], rungs[-2::-1], strict=True):
+            hidden = level(tf.concat([images.resize(hidden, rung.shape[1:3]), rung], axis=3))
+        height, width, _ = self.frame_shape
+        return memory, {"frame": tf.nn.depth_to_space(self.pixels(hidden), 2)[:, :height, :width]}
+
+    def _climb(self, hidden: tf.Tensor, state: Tensors) -> tuple[Tensors, list[tf.Tensor]]:
+        """The new memory, and each level's two lateral connections side by side."""
+        memory, rungs = {}, []
+        for level, (encode, recur) in enumerate(zip(self.encoder, self.recurrent, strict=True)):
+            hidden, name = encode(hidden), f"memory{level}"
+            recalled, memory[name] = recur(hidden, state.get(name))
+            rungs.append(tf.concat([recalled, hidden], axis=3))
+        return memory, rungs

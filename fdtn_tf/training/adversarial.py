@@ -1,0 +1,65 @@
+"""Wasserstein critics: the generative term of the EIC paper's Eq. 3."""
+
+from collections.abc import Sequence
+
+import keras
+import tensorflow as tf
+
+from fdtn_tf.layers.base import Block, Network, Tensors
+from fdtn_tf.ops import images
+from fdtn_tf.training.flow_targets import future_flows
+
+
+class BoundedConv(keras.layers.Conv2D):
+    """Bounded weights keep a critic Lipschitz, as WGAN's clipping does."""
+
+    def convolution_op(self, inputs: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+        bound = (3 / kernel.shape[:3].num_elements()) ** 0.5
+        return super().convolution_op(inputs, bound * tf.tanh(kernel / bound))
+
+
+class Critic(Block):
+    """Scores patches of `[B, steps, H, W, C]`: the more real they look, the higher."""
+
+    def __init__(self, channels: int, width: int) -> None:
+        super().__init__()
+        hidden = [
+            BoundedConv(width << level, 4, 2, "same", activation="leaky_relu") for level in range(3)
+        ]
+        inputs, score = keras.Input((None, None, channels)), BoundedConv(1, 1, use_bias=False)
+        self.network = keras.Sequential([inputs, *hidden, score])
+
+    def call(self, clips: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_mean(self.network(tf.reshape(clips, [-1, *images.shape_of(clips)[2:]])))
+
+    def distance(self, real: tf.Tensor, fakes: Sequence[tf.Tensor]) -> tf.Tensor:
+        return self(real) - tf.add_n([self(fake) for fake in fakes]) / len(fakes)
+
+
+class FrameAdversary(Block):
+    """The Wasserstein distance from the true frames to the predicted ones.
+
+    The network learns to shorten it, and the adversary's own weights learn to lengthen it.
+    """
+
+    def __init__(self, network: Network, width: int = 16) -> None:
+        super().__init__()
+        self.frames = Critic(network.frame_shape[2], width)
+
+    def distance(self, outputs: Tensors, clips: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+        return self.frames.distance(truth, [outputs["frame"]])
+
+
+class DualAdversary(FrameAdversary):
+    """Dual Motion GAN's two critics. Each judges the work of both generators."""
+
+    def __init__(self, network: Network) -> None:
+        width = max(16, round(128 * network.options.width_scale))
+        super().__init__(network, width)
+        self.flows = Critic(2, width)
+
+    def distance(self, outputs: Tensors, clips: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+        frames = self.frames.distance(truth, [outputs["generated"], outputs["warped"]])
+        flows = [outputs["flow"], outputs["estimated_flow"]]
+        # A tenth brings flows in pixels to the scale of frames.
+        return frames + 0.1 * self.flows.distance(future_flows(clips, truth.shape[1]), flows)

@@ -1,0 +1,1 @@
+"""Both papers' tables and figures, from one command: python -m reproduce --help"""

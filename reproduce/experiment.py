@@ -1,0 +1,77 @@
+"""One run, trained and scored through the command line, with its result kept in its folder."""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from fdtn_tf import FdtnError, catalog, files
+from fdtn_tf.runs import Run
+
+Result = dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment:
+    folder: Path
+    flags: list[str]
+    tests: dict[str, list[str]]  # The flags of `fdtn evaluate` for each test set.
+
+    def result(self) -> Result | None:
+        """None until it has been trained and scored."""
+        record = self._read()
+        return record if record.get("scores") else None
+
+    def train(self, steps: int | None = None) -> None:
+        record = self._read()
+        if "flags" in record and record["flags"] == self._request(steps):
+            return
+        print(f"Training {self.folder.name}", file=sys.stderr)
+        before = _child_seconds()
+        try:
+            _fdtn("train", *self._request(steps), f"--run_dir={self.folder}")
+        finally:  # An interrupted run's time counts too.
+            record = {"cpu_seconds": record.get("cpu_seconds", 0) + _child_seconds() - before}
+            self._write(record)
+        run = Run(self.folder)
+        config = run.read_config()
+        network = catalog.resolve("fdtn_tf.layers.storage:create")(config)
+        size = {"parameters": network.count_params(), "steps": run.read_metrics()[-1]["step"]}
+        self._write(record | size | {"flags": self._request(steps), "scores": {}})
+
+    def score(self) -> None:
+        record = self._read()
+        for name, flags in self.tests.items():
+            if name not in record["scores"]:
+                scores = json.loads(_fdtn("evaluate", f"--model={self.folder}", *flags))
+                (scores["model"],) = scores.pop("models").values()
+                record["scores"][name] = scores
+                self._write(record)
+
+    def _request(self, steps: int | None) -> list[str]:
+        """The flags, with the flagfile's lines in place of its name."""
+        lines = files.read_lines(Path(self.flags[0].removeprefix("--flagfile=")))
+        shortened = [f"--train_steps={steps}"] if steps else []
+        return [line for line in lines if line.startswith("--")] + self.flags[1:] + shortened
+
+    def _read(self) -> Result:
+        file = self.folder / "result.json"
+        return json.loads(file.read_text()) if file.exists() else {}
+
+    def _write(self, record: Result) -> None:
+        files.write_text(self.folder / "result.json", json.dumps(record))
+
+
+def _fdtn(*arguments: str) -> str:
+    command = [sys.executable, "-m", "fdtn_tf", *arguments]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        raise FdtnError(f"`fdtn {' '.join(arguments)}` failed.")
+    return done.stdout
+
+
+def _child_seconds() -> float:
+    return os.times().children_user + os.times().children_system

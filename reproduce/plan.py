@@ -1,0 +1,67 @@
+"""Which runs stand behind the tables, and on what each is scored."""
+
+import dataclasses
+from pathlib import Path
+
+from fdtn_tf.config import Settings, setting
+from reproduce.experiment import Experiment
+
+FLAGFILES = Path(__file__).parents[1] / "datasets"
+SYNTHETIC = "moving_mnist", "bouncing_ball"
+PREDICTORS = "conv_pgp", "fdtn_conv", "fdtn_fc", "vln"
+INTERPOLATORS = "dvf", "super_slomo", "sepconv"
+EIC_WEIGHTS = 1, 0.1, 0.01
+
+
+@dataclasses.dataclass(frozen=True)
+class Data(Settings):
+    mnist: str = setting("", "Folder with mnist.npz. Default: Keras's download.")
+    footage: str = setting("", "Folder of videos to train on.")
+    stills: str = setting("", "Folder of photographs, as textures for generated scenes.")
+    triplets: str = setting("", "Folders of three frames, to score interpolators on.")
+    ucf101: str = setting("", "Folder of UCF101 test clips.")
+    kitti: str = setting("", "Folder of KITTI frame folders.")
+
+
+def gan_name(interpolator: str, weight: float) -> str:
+    return f"gan_{interpolator}_{weight}"
+
+
+def experiments(data: Data, runs: Path) -> list[Experiment]:
+    """In an order in which each finds the runs that it needs."""
+    plan = []
+
+    def add(name: str, flagfile: str, tests: dict[str, list[str]], *flags: str) -> None:
+        file = f"--flagfile={FLAGFILES / flagfile}.flags"
+        plan.append(Experiment(runs / name, [file, *flags], tests))
+
+    def generated(name: str, dataset: str, model: str, *flags: str) -> None:
+        digits = [f"--data_dir={data.mnist}"] if dataset.startswith("moving_mnist") else []
+        tests = {dataset: [f"--dataset={dataset}", "--clips=1000", *digits]}
+        add(name, f"{dataset}/{model}", tests, *digits, *flags)
+
+    def on_footage(**folders: str) -> dict[str, list[str]]:
+        whole = ["--dataset=videos", "--split=all"]
+        return {name: [*whole, f"--data_dir={path}"] for name, path in folders.items() if path}
+
+    for dataset in SYNTHETIC:
+        for model in PREDICTORS:
+            generated(f"{dataset}_{model}", dataset, model)
+    for stage in ("refine", "transform"):
+        generated(f"moving_mnist_no_{stage}", "moving_mnist", "fdtn_fc", f"--no{stage}_model")
+    generated("morse", "morse", "preset")
+    generated("morse_no_transform", "morse", "preset", "--notransform_model")
+    generated("moving_mnist_64", "moving_mnist_64", "fdtn_local")
+    if not data.footage:
+        return plan
+
+    footage, stills = f"--data_dir={data.footage}", f"--stills_dir={data.stills}"
+    for name in INTERPOLATORS:
+        add(name, f"videos/{name}", on_footage(triplets=data.triplets), footage, stills)
+    tests = on_footage(ucf101=data.ucf101, kitti=data.kitti)
+    add("gan", "videos/dual_motion_gan", tests, footage)
+    for weight in EIC_WEIGHTS:
+        for name in INTERPOLATORS:
+            eic = f"--interpolator={runs / name}", f"--eic_weight={weight}"
+            add(gan_name(name, weight), "videos/dual_motion_gan", tests, footage, *eic)
+    return plan
