@@ -11,7 +11,8 @@ import numpy as np
 from fdtn_tf.config import DataConfig
 from fdtn_tf.data.segments import SegmentCache
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.media.read import Footage, open_footage
+from fdtn_tf.media.footage import Footage
+from fdtn_tf.media.read import open_footage
 
 _SEGMENT = 32  # Frames decoded at a time, at least.
 _POOL = 256  # Segments that training draws from at any one time.

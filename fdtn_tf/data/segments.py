@@ -12,8 +12,8 @@ import numpy as np
 import platformdirs
 
 from fdtn_tf import files
+from fdtn_tf.media.footage import Footage
 from fdtn_tf.media.frames import to_bytes
-from fdtn_tf.media.read import Footage
 
 CACHE_BYTES = 6 * 2**30
 

@@ -17,7 +17,7 @@ from fdtn_tf.evaluation import pictures
 from fdtn_tf.evaluation.contestants import Contestant
 from fdtn_tf.evaluation.motion import measured_motion
 from fdtn_tf.evaluation.scoreboard import Case, Scoreboard
-from fdtn_tf.media.read import Playback
+from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.write import write_frames
 
 _TITLES = {"mse": "MSE", "mae": "MAE", "psnr": "PSNR (dB)", "ssim": "SSIM", "ms_ssim": "MS-SSIM"}

@@ -53,6 +53,9 @@ def _from_saved_model(model: Any) -> Interpolate:
     names = set(signature.structured_input_signature[1]) if signature else set()
 
     def serve(before: tf.Tensor, after: tf.Tensor) -> tf.Tensor:
+        wanted = signature.structured_input_signature[1]["after"].shape
+        if not wanted.is_compatible_with(after.shape):
+            raise mismatch("Its input", wanted, after.shape)
         outputs = model.signatures["serving_default"](before=before, after=after)
         if len(outputs) != 1:
             raise mismatch("Its outputs", "one tensor", ", ".join(outputs))

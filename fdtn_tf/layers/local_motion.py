@@ -104,12 +104,16 @@ class LocalMotion(Block):
             "errors": tf.concat(errors, axis=3),
             "texture": _energy(moments),
             "mismatch": sum(mismatches[1:]) / len(mismatches[1:]),
-            "cut": _is_cut(moments, change),
+            "cut": _is_cut(moments, change, later[0]),
         }
 
 
-def _is_cut(moments: tf.Tensor, change: tf.Tensor) -> tf.Tensor:
-    """Whether the texture is unrelated after alignment (a cut), or the brightness leapt."""
-    unexplained = images.combine(images.mean(moments), [[-0.6], [0], [-0.6], [0], [0], [1]])
-    evidence = tf.maximum(unexplained - 0.01, tf.abs(images.mean(change)) - 0.06)
-    return tf.cast(evidence > 0, tf.float32)
+def _is_cut(moments: tf.Tensor, change: tf.Tensor, later: tf.Tensor) -> tf.Tensor:
+    """Whether alignment leaves the frames unrelated (a cut), or the brightness leapt (a flash)."""
+    overall = images.mean(moments)
+    left, texture = images.combine(overall, np.eye(6)[:, 5:]) - 0.01, _energy(overall)
+    # A flow can fit much of one smooth scene to another, but not its light and dark.
+    contrast = images.mean(tf.abs(later - images.mean(later)))
+    unlike = tf.minimum(images.mean(tf.abs(change)) - 0.56 * contrast, left - 0.2 * texture)
+    flash = tf.abs(images.mean(change)) - 0.06
+    return tf.cast(tf.maximum(tf.maximum(left - 0.6 * texture, unlike), flash) > 0, tf.float32)

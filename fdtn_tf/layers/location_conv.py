@@ -18,6 +18,10 @@ class LocationConv2D(keras.layers.Conv2D):
     from 0 to 1. The maps start at zero and serve all filters. They fix the input's size.
     """
 
+    # Conv2D's own would store the kernel and the bias, and drop the maps.
+    save_own_variables = keras.layers.Layer.save_own_variables
+    load_own_variables = keras.layers.Layer.load_own_variables
+
     def build(self, input_shape: tuple[int, ...]) -> None:
         if self.data_format != "channels_last" or None in input_shape[1:3]:
             raise mismatch("LocationConv2D", "[B, H, W, C] with known H and W", input_shape)

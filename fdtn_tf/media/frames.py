@@ -1,5 +1,7 @@
 """What counts as frames, and the conversions between their value ranges."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fdtn_tf.config import MAX_SIDE
@@ -47,6 +49,13 @@ def from_unit(frames: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 def to_bytes(frames: np.ndarray) -> np.ndarray:
     return frames if frames.dtype == np.uint8 else from_unit(to_unit(frames), np.dtype(np.uint8))
+
+
+def stack(frames: Sequence[np.ndarray]) -> np.ndarray:
+    """Frames of one size as a clip, in the channels and the depth of the richest of them."""
+    dtype = np.result_type(*frames)
+    alike = [each if each.dtype == dtype else from_unit(to_unit(each), dtype) for each in frames]
+    return np.stack(np.broadcast_arrays(*alike))
 
 
 def same_with_channels(frames: np.ndarray, channels: int) -> np.ndarray:

@@ -1,22 +1,17 @@
 """Footage: a video or GIF, a folder of images, or a `.npy` file, read as upright frames."""
 
-import collections
-import contextlib
-import dataclasses
-import itertools
-import math
 import os
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from pathlib import Path
 
-import av
 import cv2
 import natsort
 import numpy as np
 
 from fdtn_tf.errors import FdtnError, mismatch
-from fdtn_tf.media.frames import check_frames, check_size
+from fdtn_tf.media.footage import Footage
+from fdtn_tf.media.frames import check_frames
+from fdtn_tf.media.video import Video
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 VIDEO_SUFFIXES = {
@@ -25,58 +20,12 @@ VIDEO_SUFFIXES = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Playback:
-    """How frames are to be shown."""
-
-    rate: Fraction = Fraction(25)
-    pixel_aspect: Fraction = Fraction(1)
-    primaries: int = 2  # FFmpeg's codes; 2 is unspecified.
-    transfer: int = 2
-
-
-class Footage:
-    """Frames `[H, W, C]`, grey or RGB. Positions count frames at the nominal rate."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.playback = Playback()
-        self.length = 0  # For a video, estimated from its duration.
-
-    def frames(self, start: int = 0, stop: float = math.inf) -> Iterator[np.ndarray]:
-        return self._uniform(self._read(start, stop))
-
-    def tail(self, count: int) -> np.ndarray:
-        """The last `count` frames, or all if there are fewer. Memory holds no others."""
-        reach = count + 2
-        while True:
-            start = max(0, self.length - reach)
-            last = collections.deque(self._read(start, math.inf), maxlen=count)
-            if len(last) == count or start == 0:
-                break
-            reach *= 8
-        if not last:
-            raise FdtnError(f"{self.path} has no frames.")
-        return np.stack(list(self._uniform(last)))
-
-    def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
-        raise NotImplementedError
-
-    def _uniform(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        first = None
-        for frame in frames:
-            form = f"{frame.dtype} {list(frame.shape)}"
-            if form != (first := first or form):
-                raise mismatch(f"Frames of {self.path}", f"all to be {first}", form)
-            yield frame
-
-
 def open_footage(path: Path) -> Footage:
     if path.is_dir():
         return _Folder(path)
     if not path.exists():
         raise mismatch("Input", "a video, a folder of images or a .npy file", f"missing {path}")
-    return _Array(path) if path.suffix.lower() == ".npy" else _Video(path)
+    return _Array(path) if path.suffix.lower() == ".npy" else Video(path)
 
 
 def find_footage(root: Path) -> list[str]:
@@ -155,81 +104,3 @@ class _Array(Footage):
         for frame in self.array[start : int(min(stop, len(self.array)))]:
             check_frames(frame, "HWC")
             yield np.array(frame)
-
-
-class _Video(Footage):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        with self._open() as (container, stream):
-            check_size(stream.height or 1, stream.width or 1)
-            first = next(container.decode(stream), None)
-            if first is None:
-                raise FdtnError(f"{path} has no frames.")
-            self.turns = round(first.rotation / 90) % 4
-            aspect = Fraction(stream.sample_aspect_ratio or 1)
-            self.playback = Playback(
-                Fraction(stream.guessed_rate or stream.average_rate or Playback.rate),
-                1 / aspect if self.turns % 2 else aspect,
-                stream.codec_context.color_primaries,
-                stream.codec_context.color_trc,
-            )
-            # A GIF's frames build on each other, and a bare stream has no times to seek to.
-            self.origin = first.time if container.format.name != "gif" else None
-            if self.origin is not None and container.duration:
-                seconds = container.duration / av.time_base
-                if stream.duration and stream.time_base:  # The sound may last longer.
-                    seconds = float(stream.duration * stream.time_base)
-                self.length = round(seconds * self.playback.rate)
-                return
-        self.origin = None
-        with self._open() as (container, stream):
-            self.length = sum(1 for packet in container.demux(stream) if packet.size)
-
-    @contextlib.contextmanager
-    def _open(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
-        try:
-            # An absolute path keeps FFmpeg from taking a name with a colon for a protocol.
-            with av.open(str(self.path.resolve()), "r", metadata_errors="ignore") as container:
-                cover = av.stream.Disposition.attached_pic
-                streams = [s for s in container.streams.video if not s.disposition & cover]
-                if not streams:
-                    raise FdtnError(f"{self.path} has no video stream.")
-                yield container, streams[0]
-        except av.FFmpegError as error:
-            raise FdtnError(
-                f"{self.path} is empty, cut off, or not a video: {error.strerror}."
-            ) from error
-
-    def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
-        with self._open() as (container, stream):
-            stream.thread_type = "AUTO"
-            for position, frame in self._decode(container, stream, start):
-                if position >= stop:
-                    return
-                if position >= start:
-                    yield np.ascontiguousarray(
-                        np.rot90(frame.to_ndarray(format="rgb24"), self.turns)
-                    )
-
-    def _decode(
-        self, container: av.container.InputContainer, stream: av.VideoStream, start: int
-    ) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Frames with their positions, from a key frame at or before `start`."""
-        if self.origin is None:
-            yield from enumerate(container.decode(stream))
-            return
-        assert stream.time_base
-        rate, origin = self.playback.rate, self.origin
-        for lead in (0, 64, start):
-            if start:
-                container.seek(
-                    int((origin + max(0, start - lead) / rate) / stream.time_base), stream=stream
-                )
-            timed = (
-                (round((frame.time - origin) * rate), frame) for frame in container.decode(stream)
-            )
-            first = list(itertools.islice(timed, 1))
-            # Containers without an index, such as MPEG-TS, land after the wanted frame.
-            if lead >= start or (first and first[0][0] <= start):
-                yield from itertools.chain(first, timed)
-                return

@@ -10,8 +10,9 @@ import numpy as np
 
 from fdtn_tf import files
 from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.frames import to_bytes
-from fdtn_tf.media.read import IMAGE_SUFFIXES, Playback
+from fdtn_tf.media.read import IMAGE_SUFFIXES
 
 _H264 = "libx264", {"crf": "14", "preset": "veryfast"}
 _CODECS = {
@@ -93,13 +94,17 @@ def _write_video(
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width = shape[:2]
         context = stream.codec_context
-        context.sample_aspect_ratio = playback.pixel_aspect
+        if codec == _H264[0]:
+            context.sample_aspect_ratio = playback.pixel_aspect
+        else:  # Players see no pixel aspect in the others, so their pixels are made square.
+            stream.width = max(1, round(shape[1] * playback.pixel_aspect))
+            pictures = (picture.reformat(stream.width) for picture in pictures)
         if codec == "gif":
             stream.pix_fmt = "pal8"
             pictures = map(_with_palette, pictures)
         else:
             # Subsampled colour plays everywhere, but needs even sides.
-            stream.pix_fmt = "yuv444p" if shape[0] % 2 or shape[1] % 2 else "yuv420p"
+            stream.pix_fmt = "yuv444p" if stream.height % 2 or stream.width % 2 else "yuv420p"
             context.colorspace, context.color_range = _BT709, _LIMITED_RANGE
             context.color_primaries, context.color_trc = playback.primaries, playback.transfer
             pictures = (

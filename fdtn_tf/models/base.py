@@ -20,7 +20,7 @@ class FramePredictor(Network):
 
     renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `render`.
     drawn_from: ClassVar[tuple[str, ...]] = ("frame",)  # The outputs that `render` reads.
-    leaps: ClassVar[bool] = False  # Whether `advance` takes times over one frame.
+    leaps: ClassVar[bool] = False  # Whether it counts `elapsed` time, of any length, in its state.
 
     def encode(self, frame: tf.Tensor) -> tf.Tensor:
         """What `start` and `observe` see of a frame `[B, H, W, C]`."""

@@ -100,9 +100,10 @@ class Stream:
     def push(self, frame: np.ndarray | None) -> None:
         """Adds the next frame `[H, W, C]`, or `None` for one that was lost."""
         if frame is None:
-            # With no motion known yet, the stream starts afresh at the next real frame.
-            known = self._rollout if self._knows_motion else None
-            self._rollout = known.advance(1) if known else None
+            if self._rollout and self._knows_motion:
+                self._rollout = self._rollout.advance(1)
+            elif self._rollout:  # A model that cannot measure across a gap starts afresh.
+                self._rollout = self._rollout.wait() if self._predictor.description.leaps else None
             return
         frame = as_array(frame)
         self._predictor.check(frame, "HWC")

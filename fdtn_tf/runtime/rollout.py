@@ -41,6 +41,10 @@ class Rollout:
             "advance", {"time": np.full((self.shape[0], 1, 1, 1), time, np.float32)}, self.newest
         )
 
+    def wait(self) -> Self:
+        """Lets a frame pass before any motion is known, in a model that `leaps`."""
+        return dataclasses.replace(self, state=self.state | {"elapsed": self.state["elapsed"] + 1})
+
     def render(self) -> np.ndarray:
         """The frames `[B, H, W, C]` at the time that `advance` reached."""
         return self.renderer.render(self.outputs, self.newest)

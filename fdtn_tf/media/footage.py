@@ -1,0 +1,59 @@
+"""What every kind of footage offers."""
+
+import collections
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.frames import stack
+
+
+@dataclasses.dataclass(frozen=True)
+class Playback:
+    """How frames are to be shown."""
+
+    rate: Fraction = Fraction(25)
+    pixel_aspect: Fraction = Fraction(1)
+    primaries: int = 2  # FFmpeg's codes; 2 is unspecified.
+    transfer: int = 2
+
+
+class Footage:
+    """Frames `[H, W, C]`, grey or RGB. Positions count frames at the nominal rate."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.playback = Playback()
+        self.length = 0  # For a video, estimated from its duration.
+
+    def frames(self, start: int = 0, stop: float = math.inf) -> Iterator[np.ndarray]:
+        return self._uniform(self._read(start, stop))
+
+    def tail(self, count: int) -> np.ndarray:
+        """The last `count` frames, or all if there are fewer. Memory holds no others."""
+        reach = count + 2
+        while True:
+            start = max(0, self.length - reach)
+            last = collections.deque(self._read(start, math.inf), maxlen=count)
+            if len(last) == count or start == 0:
+                break
+            reach *= 8
+        if not last:
+            raise FdtnError(f"{self.path} has no frames.")
+        return stack(list(self._uniform(last)))
+
+    def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
+        raise NotImplementedError
+
+    def _uniform(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        first = None
+        for frame in frames:
+            form = f"{frame.shape[0]}×{frame.shape[1]}"
+            if form != (first := first or form):
+                raise mismatch(f"Frames of {self.path}", f"all to be {first}", form)
+            yield frame

@@ -1,0 +1,112 @@
+"""TFLite files as apps use them: alone, on a GPU, and quantised."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from ai_edge_litert.interpreter import Interpreter
+
+import fdtn_tf
+from fdtn_tf import catalog, presets
+from fdtn_tf.config import ExportConfig
+from fdtn_tf.data.batches import batch_maker
+from fdtn_tf.exporting import verify
+from fdtn_tf.exporting.export import export_network
+from fdtn_tf.layers import storage
+from fdtn_tf.runtime import gpu
+from fdtn_tf.runtime.predictor import Predictor
+from tests.helpers import FDTN, pan, perturbed, psnr
+
+needs_gpu = pytest.mark.skipif(
+    not os.environ.get("VK_DRIVER_FILES"), reason="VK_DRIVER_FILES names no Vulkan driver"
+)
+
+
+def on_gpu(file, float32):
+    assert gpu.compile_model(file.read_bytes(), float32).is_fully_accelerated()
+    steps = gpu.compile_steps(file.read_bytes(), float32)
+    return Predictor(fdtn_tf.load(file).description, lambda shape: steps)
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    size = {"height": 256, "width": 448, "channels": 3, "horizon": 1, "batch_size": 6}
+    return batch_maker(catalog.configure(dataset="scenes", **size).data, "test")(0)
+
+
+def mean_psnr(predictor, clips):
+    return np.mean([psnr(predictor.predict(clip[:-1]), clip[-1:]) for clip in clips])
+
+
+def test_an_app_needs_only_the_file(web_model, video):
+    frames = np.float32(pan(6, 96, 128)) / 255
+    interpreter, state = Interpreter(str(web_model)), {}
+
+    def call(name, **inputs):
+        signature = interpreter.get_signature_runner(name)
+        results = signature(**{key: (state | inputs)[key] for key in signature.get_input_details()})
+        state.update({key.removeprefix("next_"): value for key, value in results.items()})
+        return results
+
+    expected = video.predict(frames)
+    np.testing.assert_allclose(
+        call("serving_default", frames=frames)["prediction"], expected, atol=1e-3
+    )
+    for time, frame in enumerate(frames):
+        call("observe" if time else "start", frame=frame[None])
+    result = call("advance", time=np.ones((1, 1, 1, 1), np.float32))
+    np.testing.assert_allclose(result["prediction"], expected, atol=1e-3)
+
+
+@needs_gpu
+@pytest.mark.parametrize("arch", ["fdtn_fc", "fdtn_conv"])
+def test_the_global_fdtn_runs_wholly_on_the_gpu(arch, tmp_path):
+    config = catalog.configure(arch=arch, horizon=2, batch_size=2)
+    network = perturbed(storage.create(config))
+    export_network(network, config, tmp_path / "a.tflite", ExportConfig(target="gpu"))
+    seen = batch_maker(config.data, "test")(0)[:, :2]
+    for float32, least_db in ((True, 80), (False, 35)):
+        predictor = on_gpu(tmp_path / "a.tflite", float32)
+        for clips in (seen, seen[:1]):  # Step by step, and in one call.
+            assert psnr(predictor.predict(clips, 2), network(clips, steps=2).numpy()) > least_db
+
+
+@needs_gpu
+def test_the_preset_video_runs_wholly_on_the_gpu(video, scenes):
+    exact = on_gpu(presets.locate("video") / "gpu.tflite", float32=True)
+    seen = scenes[0, :-1]
+    np.testing.assert_allclose(exact.predict(seen, 2), video.predict(seen, 2), atol=1e-3)
+    assert mean_psnr(fdtn_tf.load("video", device="gpu"), scenes) > mean_psnr(video, scenes) - 0.1
+
+
+@needs_gpu
+def test_a_self_contained_export_runs_wholly_on_the_gpu(web_model, video):
+    frames = np.float32(pan(3, 96, 128)) / 255
+    assert psnr(on_gpu(web_model, float32=False).predict(frames), video.predict(frames)) > 45
+
+
+def test_without_a_gpu_the_message_says_so(tmp_path):
+    np.save(tmp_path / "in.npy", pan(2))
+    command = [*FDTN, "predict", "in.npy", "--output=out.npy", "--device=gpu"]
+    hidden = os.environ | {"VK_DRIVER_FILES": str(tmp_path / "none.json")}
+    done = subprocess.run(command, cwd=tmp_path, env=hidden, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("error: No GPU is available")
+
+
+@pytest.mark.parametrize(("kind", "share"), [("float16", 0.8), ("int8", 0.65)])
+def test_the_preset_video_survives_quantising(tmp_path, fdtn, video, scenes, kind, share):
+    file = tmp_path / "small.tflite"
+    result = fdtn("export", "--model=video", f"--quantize={kind}", f"--output={file}")
+    assert result["bytes"] < share * (presets.locate("video") / "cpu.tflite").stat().st_size
+    assert result["psnr_loss_db"] < 0.5 and result["largest_difference"] > 0
+    assert mean_psnr(fdtn_tf.load(file), scenes) > mean_psnr(video, scenes) - 0.5
+
+
+def test_a_file_that_loses_too_much_is_not_put_in_place(tmp_path, refusal, monkeypatch):
+    (file := tmp_path / "a.tflite").write_bytes(b"mine")
+    command = "export", "--model=moving_mnist", "--quantize=int8", "--steps=1", f"--output={file}"
+    assert "--overwrite" in refusal(*command)
+    monkeypatch.setattr(verify, "LARGEST_LOSS_DB", -100)
+    assert "int8 loses" in refusal(*command, "--overwrite")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"mine"]

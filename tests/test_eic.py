@@ -1,0 +1,145 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from fdtn_tf import FdtnError, catalog
+from fdtn_tf.config import ExportConfig
+from fdtn_tf.exporting.export import export_network
+from fdtn_tf.interpolators import load_interpolator
+from fdtn_tf.layers import storage
+from fdtn_tf.runs import find_run
+from fdtn_tf.training import losses
+from fdtn_tf.training.eic import eic_loss
+from fdtn_tf.training.fit import create_trainer
+from fdtn_tf.training.trainer import Trainer
+from tests.helpers import pan
+
+CLIPS = tf.constant(np.float32([pan(4, 16, 16, channels=1)]) / 255)
+COLOUR = tf.TensorSpec([None, None, None, 3])
+
+
+def pixels(*values):
+    return tf.reshape(tf.constant(values, tf.float32), [1, -1, 1, 1, 1])
+
+
+def lopsided(before, after):
+    return 0.25 * before + 0.75 * after
+
+
+def small(**given):
+    return catalog.configure(arch="fdtn_fc", height=16, width=16, horizon=2, train_steps=5, **given)
+
+
+def trained(trainer):
+    for _ in range(2):
+        terms = trainer.train_step(CLIPS)
+    return terms, np.concatenate([weight.ravel() for weight in trainer.network.get_weights()])
+
+
+def saved(folder, function, spec=COLOUR, names=("before", "after")):
+    serve = tf.function(lambda **frames: {"out": function(*(frames[name] for name in names))})
+    signature = serve.get_concrete_function(**dict.fromkeys(names, spec))
+    tf.saved_model.save(tf.Module(), str(folder), signature)
+    return folder
+
+
+def test_the_loss_is_equation_5():
+    # |0.25 * 0.2 + 0.75 * 1.0 - 0.5|; the oldest frame plays no part.
+    assert float(eic_loss(lopsided, pixels(0.9, 0.2, 0.5), pixels(1.0))) == pytest.approx(0.3)
+    # The second step adds |0.25 * 0.5 + 0.75 * 0.3 - 0.8| = 0.45.
+    two = eic_loss(lopsided, pixels(0.2, 0.5, 0.8), pixels(1.0, 0.3))
+    assert float(two) == pytest.approx((0.3 + 0.45) / 2)
+
+
+def test_it_changes_the_predictor_and_never_the_interpolator():
+    interpolator = storage.restore(find_run("default"))
+    before = interpolator.get_weights()
+    plain = create_trainer(small())
+    guided = Trainer(
+        create_trainer(small()).network,
+        plain.config,
+        plain.auxiliary,
+        lambda a, b: interpolator.interpolate(a, b)["frame"],
+    )
+    guided.compile(keras.optimizers.Adam.from_config(plain.optimizer.get_config()))
+    (terms, with_eic), (_, without) = trained(guided), trained(plain)
+    assert terms["eic_loss"] > 0 and np.abs(with_eic - without).max() > 1e-5
+    assert float(terms["loss"]) == pytest.approx(
+        float(terms["error"] + terms["auxiliary_loss"] + 0.1 * terms["eic_loss"])
+    )
+    for old, new in zip(before, interpolator.get_weights(), strict=True):
+        np.testing.assert_array_equal(old, new)
+
+
+def test_a_weight_of_zero_is_training_without_it():
+    _, off = trained(create_trainer(small(interpolator="default", eic_weight=0.0)))
+    np.testing.assert_array_equal(off, trained(create_trainer(small()))[1])
+
+
+def test_no_weight_of_the_interpolator_is_saved_or_exported(tmp_path):
+    config = small(interpolator="default")
+    trainer, plain = create_trainer(config), create_trainer(small())
+    assert "eic_loss" in trained(trainer)[0]
+    assert trainer.count_params() == plain.count_params()
+    trainer.save_weights(tmp_path / "checkpoint.weights.h5")
+    export_network(trainer.network, config, tmp_path / "1", ExportConfig("saved_model"))
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert trainer.network.get_weights()[0].tobytes()[:64] in stored
+    for weight in storage.restore(find_run("default")).get_weights():
+        assert weight.size < 16 or weight.tobytes()[:64] not in stored
+
+
+def test_a_colour_saved_model_takes_grey_frames(tmp_path):
+    interpolate = load_interpolator(saved(tmp_path / "3", lopsided).parent, (16, 16, 1))
+    np.testing.assert_allclose(
+        interpolate(CLIPS[:, 0], CLIPS[:, 1]), lopsided(CLIPS[:, 0], CLIPS[:, 1]), atol=1e-6
+    )
+
+
+def test_a_stand_in_with_films_convention(tmp_path):
+    class Film(tf.Module):
+        @tf.function
+        def __call__(self, inputs, training):
+            x0, x1 = (tf.nn.space_to_depth(inputs[name], 64) for name in ("x0", "x1"))
+            middle = x0 + inputs["time"][:, None, None] * (x1 - x0)
+            return {"image": tf.nn.depth_to_space(middle, 64), "other": x0}
+
+    film, specs = Film(), {"x0": COLOUR, "x1": COLOUR, "time": tf.TensorSpec([None, 1])}
+    film.__call__.get_concrete_function(specs, training=False)
+    tf.saved_model.save(film, str(tmp_path))
+    before, after = np.float32(pan(2, 30, 70)[:, None]) / 255
+    middle = load_interpolator(tmp_path, (30, 70, 3))(tf.constant(before), tf.constant(after))
+    np.testing.assert_allclose(middle, (before + after) / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "cause"),
+    [
+        (lambda a, b: a + tf.stop_gradient(b), {}, "passes no gradient"),
+        (lambda a, b: (a + b)[:, ::2], {}, "expected an output of shape"),
+        (lambda a, b: tf.math.log(a - b), {}, "not finite"),
+        (lopsided, {"spec": tf.TensorSpec([None, 8, 8, 3])}, "fails on frames of shape"),
+        (lopsided, {"names": ("a", "b")}, "received a, b"),
+    ],
+)
+def test_an_unfit_interpolator_is_refused(tmp_path, function, options, cause):
+    with pytest.raises(FdtnError, match=cause):
+        create_trainer(small(interpolator=str(saved(tmp_path, function, **options))))
+
+
+def test_the_other_terms_of_equation_3():
+    frame = tf.reshape([0.0, 1.0, 0.5, 0.5], [1, 1, 2, 2, 1])
+    assert float(losses.error("l1", frame, 0 * frame)[0, 0]) == pytest.approx(0.5)
+    assert float(losses.error("l2", frame, 0 * frame)[0, 0]) == pytest.approx(0.375)
+    assert float(losses.total_variation(frame)) == pytest.approx((0.5 + 0.5 + 1 + 0) / 4)
+    with pytest.raises(FdtnError, match="has no flow"):
+        create_trainer(small(tv_weight=1.0, tv_target="flow")).loss_terms(CLIPS)
+
+
+def test_a_critic_learns_to_tell_prediction_from_truth():
+    config = small(adversarial_weight=1e-6, learning_rate=0.01)
+    trainer = create_trainer(config)
+    clips = tf.concat([CLIPS[:, :2], 1 - CLIPS[:, 2:] ** 2], axis=1)
+    distances = [float(trainer.train_step(clips)["adversarial_loss"]) for _ in range(4)]
+    assert distances[-1] > max(distances[0], 0) + 1e-3

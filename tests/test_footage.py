@@ -1,0 +1,123 @@
+"""Data sets that are read from files: layouts, splits, bad clips and the cache."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fdtn_tf import FdtnError, catalog
+from fdtn_tf.data.batches import batch_maker, open_sampler
+from tests.helpers import pan, write_images, write_video
+
+FRAMES = pan(12, 24, 32)
+
+
+def config(name, folder, **given):
+    small = {"height": 16, "width": 16, "batch_size": 4}
+    return catalog.configure(dataset=name, data_dir=str(folder), **small | given).data
+
+
+def splits(data, source):
+    """The sources in each split, after checking that they are apart and can be read."""
+    found = {}
+    for split in ("train", "validation", "test"):
+        assert batch_maker(data, split)(0).shape == (4, data.clip_length, 16, 16, 1)
+        found[split] = {re.search(source, path)[0] for path in open_sampler(data, split).sources}
+    assert sum(map(len, found.values())) == len(set.union(*found.values()))
+    return found
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_vimeo90k_follows_its_lists_as_windows_saves_them(tmp_path, encoding):
+    root = tmp_path / "vimeo_septuplet"
+    names = [f"{video:05}/{clip:04}" for video in range(1, 6) for clip in (1, 2)]
+    for name in names:
+        write_images(root / "sequences" / name, FRAMES[:7], "im{}.png", 1)
+    for part, listed in (("train", names[:8]), ("test", names[8:])):
+        (root / f"sep_{part}list.txt").write_bytes("\r\n".join([*listed, "", ""]).encode(encoding))
+    for folder in (tmp_path, root):
+        data = config("vimeo90k", folder)
+        assert (data.context, data.horizon) == (6, 1)
+        assert splits(data, r"(?<=sequences.)\d{5}")["test"] == {"00005"}
+
+
+@pytest.mark.parametrize("with_lists", [False, True])
+def test_ucf101_keeps_groups_together(tmp_path, with_lists):
+    names = {g: [f"v_HandStandPushups_g{g:02}_c0{c}.avi" for c in (1, 2)] for g in (1, 8, 9, 10)}
+    for name in (name for group in names.values() for name in group):
+        write_video(tmp_path / "UCF-101/HandstandPushups" / name, FRAMES)
+    if with_lists:
+        (lists := tmp_path / "ucfTrainTestlist").mkdir()
+        for part, groups, label in (("train", (1, 8, 9), " 37"), ("test", (10,), "")):
+            lines = [f"HandStandPushups/{name}{label}\r\n" for g in groups for name in names[g]]
+            (lists / f"{part}list01.txt").write_bytes("".join(lines).encode())
+    found = splits(config("ucf101", tmp_path), r"_g\d\d_")
+    assert found["test"] == {"_g10_" if with_lists else "_g01_"}
+
+
+def test_kitti_raw_has_sizes_that_vary_by_date(tmp_path):
+    for drive in range(4):
+        folder = tmp_path / f"2011_09_2{drive}/2011_09_2{drive}_drive_000{drive}_sync"
+        for camera in ("image_00", "image_02", "image_03"):
+            write_images(folder / camera / "data", FRAMES[:, drive:], "{:010}.png")
+    found = splits(config("kitti", tmp_path), r"drive_\d+_sync.image_02")
+    assert [len(sources) for sources in found.values()] == [2, 1, 1]
+
+
+def test_kitti_odometry_has_an_official_test_split(tmp_path):
+    for number in ("00", "01", "11"):
+        write_images(tmp_path / "sequences" / number / "image_2", FRAMES, "{:06}.png")
+    assert splits(config("kitti", tmp_path), r"\d\d(?=.image_2)")["test"] == {"11"}
+
+
+def test_real_clips_linked_into_the_layouts(data, tmp_path, fdtn):
+    for clip in (data / "video/test/ucf101").iterdir():
+        (folder := tmp_path / "UCF-101" / clip.name.split("_")[1]).mkdir(
+            parents=True, exist_ok=True
+        )
+        (folder / clip.name).symlink_to(clip)
+    for number, drive in enumerate(sorted((data / "video/test/kitti").iterdir()), 11):
+        (folder := tmp_path / "odometry/sequences" / str(number)).mkdir(parents=True)
+        (folder / "image_2").symlink_to(drive)
+    for name, folder, sources in (("ucf101", tmp_path, 4), ("kitti", tmp_path / "odometry", 2)):
+        assert len(open_sampler(config(name, folder), "test").sources) == sources
+        flags = f"--dataset={name}", f"--data_dir={folder}", "--clips=2", "--short_side=64"
+        result = fdtn("evaluate", "--model=video", *flags)
+        assert (result["context"], result["steps"], result["clips"]) == (6, 4, 2)
+
+
+def test_one_long_video_is_split_by_time(tmp_path):
+    np.save(
+        tmp_path / "long.npy", np.arange(250, dtype=np.uint8).repeat(256).reshape(-1, 16, 16, 1)
+    )
+    data, rng = config("videos", tmp_path), np.random.default_rng(0)
+    train, validation, test = (
+        np.array(open_sampler(data, split)(rng, 200, 10, 0))
+        for split in ("train", "validation", "test")
+    )
+    assert train.max() < validation.min() and validation.max() < test.min()
+    assert np.ptp(train) > 150
+
+
+def test_an_unreadable_clip_is_named_and_left_out(tmp_path, capsys):
+    (tmp_path / "broken.mp4").write_bytes(b"not a video")
+    data = config("videos", tmp_path, reuse=1)
+    with pytest.raises(FdtnError, match=r"None of the 1 clips.*broken\.mp4"):
+        batch_maker(data, "all")(0)
+    write_video(tmp_path / "good.mp4", FRAMES)
+    assert batch_maker(data, "all")(0).std() > 0.05
+    assert capsys.readouterr().err.count("broken.mp4") == 1
+
+
+def test_the_cache_notices_a_changed_frame(tmp_path):
+    for level in (51, 102):
+        write_images(tmp_path / "clip", np.full((10, 16, 16, 1), level, np.uint8))
+        np.testing.assert_allclose(batch_maker(config("videos", tmp_path), "all")(0), level / 255)
+    assert any(Path(open_sampler(config("videos", tmp_path), "all").cache.folder).iterdir())
+
+
+@pytest.mark.parametrize("name", ["videos", "vimeo90k", "ucf101", "kitti"])
+def test_a_wrong_folder_says_what_was_expected(tmp_path, name):
+    with pytest.raises(FdtnError, match=r"expected .*, which has none"):
+        open_sampler(config(name, tmp_path), "train")

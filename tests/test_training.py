@@ -1,0 +1,102 @@
+"""Runs that survive."""
+
+import json
+import resource
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+import fdtn_tf
+from fdtn_tf import cli
+from fdtn_tf.layers import storage
+from fdtn_tf.runs import Run
+from tests.helpers import FDTN, TINY, weights_of
+
+LONG = [*TINY, "--train_steps=120", "--validate_every=10"]
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """A run that nothing interrupted."""
+    run = Run(tmp_path_factory.mktemp("whole"))
+    assert cli.main(["train", *LONG, f"--run_dir={run.folder}"]) == 0
+    return run
+
+
+def test_a_run_learns_and_leaves_its_files(whole):
+    rows = whole.read_metrics()
+    assert [row["step"] for row in rows] == list(range(10, 121, 10))
+    assert rows[-1]["loss"] < 0.8 * rows[0]["loss"] and "eic_loss" not in rows[0]
+    assert whole.samples.stat().st_size and any(whole.tensorboard.iterdir())
+    frames = np.random.default_rng(0).random((1, 2, 20, 20, 1), np.float32)
+    expected = storage.restore(whole)(frames, steps=3)
+    np.testing.assert_allclose(fdtn_tf.load(whole.folder).predict(frames, 3), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_process_resumes_to_the_same_weights(whole, tmp_path, fdtn, refusal, stop):
+    command, run = ["train", *LONG, f"--run_dir={tmp_path}"], Run(tmp_path)
+    with subprocess.Popen([*FDTN, *command], stderr=subprocess.PIPE, text=True) as process:
+        while not run.checkpoint.exists():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.01)
+        process.send_signal(signal.SIGSTOP)
+        assert "Another process" in refusal(*command)
+        process.send_signal(stop)
+        process.send_signal(signal.SIGCONT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode and run.read_metrics()[-1]["step"] < 120
+    first = run.metrics.read_text().splitlines()[0]
+    fdtn(*command)
+    np.testing.assert_allclose(weights_of(run), weights_of(whole), atol=1e-6)
+    assert run.metrics.read_text().splitlines()[0] == first
+    assert [row["step"] for row in run.read_metrics()] == list(range(10, 121, 10))
+
+
+def test_a_disk_that_fills_costs_no_checkpoint(tmp_path, fdtn):
+    command, run = ["train", *TINY, f"--run_dir={tmp_path}"], Run(tmp_path)
+    fdtn(*command, "--train_steps=2")
+    before = run.checkpoint.read_bytes(), run.weights.read_bytes()
+
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    full = [*FDTN, *command, "--train_steps=4"]
+    done = subprocess.run(full, preexec_fn=no_room, capture_output=True, text=True)
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    assert (run.checkpoint.read_bytes(), run.weights.read_bytes()) == before
+    fdtn(*command, "--train_steps=4")
+    assert [row["step"] for row in run.read_metrics()] == [2, 4]
+
+
+def test_a_folder_refuses_other_settings_unless_overwritten(tmp_path, fdtn, refusal):
+    command = "train", *TINY, f"--run_dir={tmp_path}", "--train_steps=1"
+    (tmp_path / "notes.txt").write_text("mine")
+    fdtn(*command)
+    first = weights_of(Run(tmp_path))
+    assert "arch=fdtn_conv, not fdtn_fc" in refusal(*command, "--arch=fdtn_fc")
+    assert "Interpolator" in refusal(*command, "--overwrite", "--interpolator=missing")
+    np.testing.assert_array_equal(weights_of(Run(tmp_path)), first)
+    fdtn(*command, "--overwrite", "--seed=1")
+    assert np.any(weights_of(Run(tmp_path)) != first) and (tmp_path / "notes.txt").exists()
+
+
+def test_a_loss_that_is_not_finite_keeps_the_last_good_weights(tmp_path, refusal):
+    flags = f"--run_dir={tmp_path}", "--learning_rate=1e6", "--validate_every=1"
+    assert "not finite" in refusal("train", *LONG, *flags)
+    assert np.isfinite(weights_of(Run(tmp_path))).all()
+
+
+def test_max_minutes_ends_with_usable_weights(tmp_path, fdtn):
+    result = fdtn("train", *TINY, f"--run_dir={tmp_path}", "--max_minutes=0.001")
+    assert result["best"]["step"] == 1 and weights_of(Run(tmp_path)).size
+
+
+def test_fine_tuning_starts_from_a_preset_and_its_options(tmp_path, fdtn):
+    flags = "--horizon=1", "--train_steps=2", "--validation_batches=1"
+    result = fdtn("train", "--init_from=bouncing_ball", f"--run_dir={tmp_path}", *flags)
+    assert result["best"]["val_mse"] < 1e-3
+    assert json.loads(Run(tmp_path).config_file.read_text())["settings"]["margin"] == 4
