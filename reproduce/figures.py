@@ -51,11 +51,11 @@ def _labelled(rows: Mapping[str, np.ndarray], caption: str, width: float) -> Fig
 
 
 def _rollouts(models: Runs, clip: np.ndarray, every: int) -> Figure:
-    truth, rows = clip[2:], {}
+    truth = clip[2:]
+    rows: dict[str, np.ndarray] = {}
     for name, run in models.items():
-        tiles = panels(truth, fdtn_tf.load(run).predict(clip[:2], len(truth)))[
-            :, every - 1 :: every
-        ]
+        future = fdtn_tf.load(run).predict(clip[:2], len(truth))
+        tiles = panels(truth, future)[:, every - 1 :: every]
         rows |= {"truth": np.hstack(tiles[0]), name: np.hstack(tiles[1])}
     caption = f"steps {every}, {2 * every}, … {len(truth)} after two seed frames"
     return _labelled(rows, caption, 0.6 * len(truth) / every)
@@ -83,5 +83,5 @@ def _error_maps(models: Runs) -> Figure:
     clip, rows = _clip("scenes", "", 4, height=160, width=208, channels=3), {}
     for name, run in models.items():
         tiles = panels(clip[6:], fdtn_tf.load(run).predict(clip[:6], 4))[:, 1::2]
-        rows[name] = np.hstack(np.concatenate(tiles.swapaxes(0, 1)))
+        rows[name] = np.hstack([tile for step in tiles.swapaxes(0, 1) for tile in step])
     return _labelled(rows, "truth, prediction and error at step 2, and at step 4", 10)

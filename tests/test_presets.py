@@ -64,7 +64,7 @@ def test_presets_are_small_and_have_cards():
 
 def test_prediction_imports_no_tensorflow_and_prints_no_noise(tmp_path):
     np.save(tmp_path / "in.npy", pan(3))
-    code = "import sys; sys.modules['tensorflow'] = sys.modules['keras'] = None; import fdtn_tf.__main__"
+    code = "import sys; sys.modules.update(tensorflow=None, keras=None); import fdtn_tf.__main__"
 
     def run(*arguments):
         command = [sys.executable, "-c", code, *arguments]

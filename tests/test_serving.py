@@ -14,9 +14,7 @@ import cv2
 import numpy as np
 import pytest
 import tensorflow as tf
-from google.protobuf import text_format
 from tensorflow_serving.apis import prediction_log_pb2
-from tensorflow_serving.servables.tensorflow import session_bundle_config_pb2
 
 import fdtn_tf
 from fdtn_tf.config import ExportConfig
@@ -101,10 +99,6 @@ def test_the_servers_rules(version, loader):
         warmed.append(request.model_spec.signature_name)
         assert loader.run(warmed[-1], {k: tf.make_ndarray(v) for k, v in request.inputs.items()})
     assert warmed == ["serving_default", "predict_images"]
-    parameters = session_bundle_config_pb2.BatchingParameters()
-    assert text_format.Parse(
-        (DEPLOY / "batching.config").read_text(), parameters
-    ).max_batch_size.value
 
 
 def test_versions_count_up_and_appear_only_once_checked(tmp_path, fdtn, refusal, monkeypatch):

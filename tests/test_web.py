@@ -14,7 +14,9 @@ from tests.helpers import ROOT, pan, psnr, write_video
 WEB = ROOT / "deploy/web"
 STREAM = """async (frames) => {
   const predictor = await (await import("./predictor.js")).loadPredictor("model.tflite");
-  for (const frame of frames) await (frame ? predictor.push(Float32Array.from(frame)) : predictor.skip(1));
+  for (const frame of frames) {
+    await (frame ? predictor.push(Float32Array.from(frame)) : predictor.skip(1));
+  }
   return [predictor.accelerator, Array.from(await predictor.predict(1.5))];
 }"""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from fdtn_tf.errors import FdtnError
+from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.footage import Footage, Playback
 from fdtn_tf.media.frames import check_size
 
@@ -74,12 +74,9 @@ class Video(Footage):
             if frame and self.origin is not None:
                 # FFmpeg takes the end of a file for the end of its video.
                 end = frame.time + float(frame.duration * (stream.time_base or 0))
-                if (
-                    promised := _promised_seconds(container, stream)
-                ) > end + _SLACK / self.playback.rate:
-                    raise FdtnError(
-                        f"{self.path} is cut off: expected {promised:.2f} seconds, received {end:.2f}."
-                    )
+                promised = _promised_seconds(container, stream)
+                if promised > end + _SLACK / self.playback.rate:
+                    raise mismatch(f"{self.path} is cut off", f"{promised:.2f} s", f"{end:.2f} s")
 
     def _decode(
         self, container: av.container.InputContainer, stream: av.VideoStream, start: int

@@ -48,7 +48,6 @@ class ConvPGP(FrameByFrame):
         places = np.dstack(np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height)))
         # The response to the coordinates is the same for all clips. The factor keeps these
         # smooth inputs, which all taps push the same way, from swamping the frame's.
-        where = tf.nn.conv2d(
-            np.float32(0.1 * places)[None], filters[:, :, channels:], _STRIDE, "SAME"
-        )
+        places = 0.1 * places[None].astype(np.float32)
+        where = tf.nn.conv2d(places, filters[:, :, channels:], _STRIDE, "SAME")
         return tf.nn.conv2d(frame, filters[:, :, :channels], _STRIDE, "SAME") + where

@@ -45,7 +45,8 @@ class VideoLadderNetwork(FrameByFrame):
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
         # The memory starts afresh, so that it reaches back exactly `context` frames.
-        state, memory = super().observe(state, frame), {}
+        state = super().observe(state, frame)
+        memory: Tensors = {}
         for earlier in self.window(state)[:-1]:
             memory, _ = self._climb(earlier, memory)
         return state | memory

@@ -48,7 +48,8 @@ class Trainer(keras.Model):
         step = tf.cast(self.optimizer.iterations, tf.int32)
         with tf.GradientTape() as tape:
             terms = self.loss_terms(clips, tf.stack([step, context.replica_id_in_sync_group]))
-        groups = [part.trainable_weights if part else [] for part in (self.network, self.adversary)]
+        parts = self.network, self.adversary
+        groups: list[list] = [part.trainable_weights if part else [] for part in parts]
         if not groups[0]:  # An ablation can leave nothing to learn, but its steps still count.
             self.optimizer.iterations.assign_add(1)
             return terms

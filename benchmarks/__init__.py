@@ -1,0 +1,1 @@
+"""Speed and memory of every feature: python -m benchmarks --help"""

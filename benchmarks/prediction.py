@@ -1,0 +1,63 @@
+"""`predict` through each kind of source, and streams at each size."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+
+import fdtn_tf
+from benchmarks import inputs
+from benchmarks.timing import milliseconds, table
+from fdtn_tf import presets
+from fdtn_tf.config import ExportConfig
+from fdtn_tf.exporting.export import export_model
+from fdtn_tf.runtime.predictor import Stream
+
+_CASES = {  # Batch, height, width and steps.
+    "bouncing_ball": [(1, 40, 40, 1), (1, 40, 40, 8), (1, 40, 40, 50), (64, 40, 40, 8)],
+    "moving_mnist": [(1, 40, 40, 1), (1, 40, 40, 8), (1, 40, 40, 50), (64, 40, 40, 50)],
+    "video": [
+        *[(1, 40, 40, 1), (64, 40, 40, 1), (1, 240, 320, 1), (1, 240, 320, 50)],
+        *[(1, 1080, 1920, 1), (1, 2160, 3840, 1), (1, 2160, 3840, 50)],
+    ],
+}
+_SIZES = (40, 40), (240, 320), (480, 854), (1080, 1920), (2160, 3840)
+
+
+def run(scratch: Path) -> None:
+    header = "Model", "Batch × size × steps", "Preset", ".tflite", "Run folder", "SavedModel"
+    table("`predict` on a full context (ms)", header, _sources(scratch))
+    header = "Format", "KB", *(f"{height}×{width}" for height, width in _SIZES)
+    table("`push` and `predict` of a `video` stream (ms)", header, _streams(scratch))
+
+
+def _sources(scratch: Path) -> Iterator[tuple]:
+    for name, cases in _CASES.items():
+        file, folder = scratch / f"{name}.tflite", scratch / f"{name}-served"
+        export_model(name, file, ExportConfig())
+        export_model(name, folder, ExportConfig("saved_model"))
+        predictors = [fdtn_tf.load(each) for each in (name, file, presets.locate(name), folder)]
+        kind = predictors[0].description
+        for batch, height, width, steps in cases:
+            clip = inputs.frames(kind.context, height, width, 1 if kind.frame_shape else 3)
+            clips = clip[None].repeat(batch, axis=0)
+            times = [milliseconds(functools.partial(p.predict, clips, steps)) for p in predictors]
+            yield name, f"{batch} × {height}×{width} × {steps}", *times
+
+
+def _streams(scratch: Path) -> Iterator[tuple]:
+    for kind in ("none", "float16", "int8"):
+        file = scratch / f"video-{kind}.tflite"
+        size = export_model("video", file, ExportConfig(quantize=kind))["bytes"] // 1000
+        times = [_stream(fdtn_tf.load(file).stream(), *sides) for sides in _SIZES]
+        yield kind.replace("none", "float32"), size, *times
+
+
+def _stream(stream: Stream, height: int, width: int) -> float:
+    clip = inputs.frames(8, height, width)
+
+    def play() -> None:
+        for frame in clip:
+            stream.push(frame)
+            stream.predict()
+
+    return milliseconds(play) / len(clip)

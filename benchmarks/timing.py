@@ -1,0 +1,48 @@
+"""How things are timed, and how the results are printed."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+# A child inherits its parent's peak memory, so a small process in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def milliseconds(work: Callable[[], object], seconds: float = 1.0, warmup: int = 1) -> float:
+    """The median over the calls that fit into `seconds`, and at least one."""
+    for _ in range(warmup):
+        work()
+    times, end = [], time.perf_counter() + seconds
+    while (began := time.perf_counter()) < end or not times:
+        work()
+        times.append(time.perf_counter() - began)
+    return 1000 * statistics.median(times)
+
+
+def process(*arguments: object, repeats: int = 1) -> tuple[float, int]:
+    """The median seconds and the peak megabytes of `python arguments`."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    runs = [subprocess.check_output(command).split() for _ in range(repeats)]
+    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    peak = max(int(memory) for _, memory in runs) // per_megabyte
+    return statistics.median(float(seconds) for seconds, _ in runs), peak
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints each row as it is measured."""
+
+    def text(cell: object) -> str:
+        if isinstance(cell, float):
+            return f"{cell:.3g}" if cell < 1000 else f"{cell:,.0f}"
+        return str(cell)
+
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(map(text, row))} |", flush=True)

@@ -1,0 +1,39 @@
+"""Each architecture's training step, with and without the EIC loss."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import tensorflow as tf
+
+from benchmarks.timing import milliseconds, table
+from fdtn_tf import catalog
+from fdtn_tf.config import RunConfig
+from fdtn_tf.data.batches import batch_maker
+from fdtn_tf.training.fit import create_trainer
+
+
+def run(scratch: Path) -> None:
+    header = "Architecture", "Batch [B, T, H, W]", "Step (ms)", "With EIC (ms)", "Ratio"
+    table("Training steps, at each architecture's defaults", header, _rows())
+
+
+def step_milliseconds(config: RunConfig) -> float:
+    clips = tf.constant(batch_maker(config.data, "train")(0))
+    step = tf.function(create_trainer(config).train_step, autograph=False)
+    return milliseconds(lambda: step(clips)["loss"].numpy(), seconds=3, warmup=3)
+
+
+def _rows() -> Iterator[tuple]:
+    for arch, row in catalog.ARCHITECTURES.items():
+        dataset = "scenes" if catalog.resolve(row.factory).any_size else "bouncing_ball"
+        plain, cycle = (
+            catalog.configure(arch=arch, dataset=dataset, interpolator=name)
+            for name in ("none", "default")
+        )
+        shape = [plain.data.batch_size, plain.data.clip_length, *plain.data.frame_shape[:2]]
+        without = step_milliseconds(plain)
+        if row.interpolates:
+            yield arch, shape, without, "", ""
+        else:
+            with_eic = step_milliseconds(cycle)
+            yield arch, shape, without, with_eic, f"{with_eic / without:.2f}×"
