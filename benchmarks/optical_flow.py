@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.timing import milliseconds, table
 from fdtn_tf import FdtnError, catalog, files
-from fdtn_tf.data.batches import open_sampler
+from fdtn_tf.data import videos
 from fdtn_tf.evaluation import metrics, pictures
 from fdtn_tf.evaluation.contestants import Method
 from fdtn_tf.media.frames import to_unit
@@ -104,7 +104,7 @@ def main() -> None:
     cv2.setNumThreads(given.threads)
     predictor = open_predictor(given.model, given.threads)
     settings = {"data_dir": given.footage, "channels": 3, "short_side": given.short_side}
-    library = open_sampler(catalog.configure(dataset="videos", **settings).data, "all")
+    library = videos.sampler(catalog.configure(dataset="videos", **settings).data, "all")
 
     def clips() -> Iterator[np.ndarray]:
         return (clip for _, clip in library.survey(CONTEXT + STEPS))

@@ -18,12 +18,13 @@ def load(
 ) -> Predictor:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file for prediction.
 
-    Presets and `.tflite` files need no TensorFlow.
+    Presets and `.tflite` files need no TensorFlow. A run folder is converted to TFLite the first
+    time, and then comes from a cache. A SavedModel runs on TensorFlow.
 
     Args:
         source: A preset's name or a path.
         threads: LiteRT's threads. The default is one per core, up to four.
-        device: `"gpu"` runs a preset or a `--target=gpu` export on LiteRT's GPU backend.
+        device: `"gpu"` runs a preset, a run or a `--target=gpu` export on LiteRT's GPU backend.
     """
     from fdtn_tf.runtime.sources import open_predictor  # Deferred so that `--help` is instant.
 

@@ -123,7 +123,8 @@ DATASETS = {
 }
 
 # How `load` opens the sources that need TensorFlow.
-TENSORFLOW_OPENER = "fdtn_tf.exporting.graphs:open_predictor"
+SAVED_MODEL_OPENER = "fdtn_tf.exporting.graphs:open_saved_model"
+RUN_CONVERTER = "fdtn_tf.exporting.tflite:convert_run"
 
 
 def resolve(reference: str) -> Any:

@@ -1,15 +1,23 @@
-"""Outputs that appear whole or not at all, and users' text files."""
+"""Outputs that appear whole or not at all, users' text files, and the cache's place."""
 
 import codecs
 import contextlib
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import platformdirs
+
 from fdtn_tf.errors import FdtnError
 
 _DRAFT = ".staged-"
+
+
+def cache_folder() -> Path:
+    """For what can be made again, so that a full or read-only disk there costs only time."""
+    return Path(os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf"))
 
 
 def check_free(path: Path, overwrite: bool) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -10,10 +11,10 @@ import numpy as np
 import pytest
 
 import fdtn_tf
-from fdtn_tf import cli
+from fdtn_tf import catalog, cli
 from fdtn_tf.layers import storage
 from fdtn_tf.runs import Run
-from tests.helpers import FDTN, TINY, weights_of
+from tests.helpers import FDTN, TINY, perturbed, weights_of
 
 LONG = [*TINY, "--train_steps=120", "--validate_every=10"]
 
@@ -100,3 +101,16 @@ def test_fine_tuning_starts_from_a_preset_and_its_options(tmp_path, fdtn):
     result = fdtn("train", "--init_from=bouncing_ball", f"--run_dir={tmp_path}", *flags)
     assert result["best"]["val_mse"] < 1e-3
     assert json.loads(Run(tmp_path).config_file.read_text())["settings"]["margin"] == 4
+
+
+def test_a_run_is_converted_once_and_again_when_its_weights_change(whole, tmp_path, monkeypatch):
+    run = Run(shutil.copytree(whole.folder, tmp_path / "run"))
+    frames = np.random.default_rng(0).random((1, 2, 20, 20, 1), np.float32)
+    before = fdtn_tf.load(run.folder).predict(frames)
+    with monkeypatch.context() as patch:
+        patch.setattr(catalog, "RUN_CONVERTER", "unreachable:now")
+        np.testing.assert_array_equal(fdtn_tf.load(run.folder).predict(frames), before)
+    network = perturbed(storage.restore(run), 0.1)
+    network.save_weights(run.weights)
+    assert np.abs(network(frames) - before).max() > 0.01
+    np.testing.assert_allclose(fdtn_tf.load(run.folder).predict(frames), network(frames), atol=1e-4)

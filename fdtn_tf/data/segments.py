@@ -3,13 +3,10 @@
 import contextlib
 import functools
 import hashlib
-import os
 from collections.abc import Iterable
-from pathlib import Path
 
 import cv2
 import numpy as np
-import platformdirs
 
 from fdtn_tf import files
 from fdtn_tf.media.footage import Footage
@@ -21,14 +18,12 @@ CACHE_BYTES = 6 * 2**30
 class SegmentCache:
     """Gives uint8 `[T, H, W, channels]`, shrunk to `short_side`.
 
-    The cache lives in `$FDTN_CACHE_DIR` or the user's cache folder. Its key covers each file's
-    size and time of change. Whenever it is full, the older half goes.
+    The key covers each file's size and time of change. When the cache is full, the older half goes.
     """
 
     def __init__(self, short_side: int, channels: int) -> None:
         self.short_side, self.channels = short_side, channels
-        root = os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf")
-        self.folder = Path(root, "segments")
+        self.folder = files.cache_folder() / "segments"
         self.used = self._trim(CACHE_BYTES)
 
     def read(self, footage: Footage, start: int, stop: int) -> np.ndarray:
@@ -40,7 +35,6 @@ class SegmentCache:
         self.used += segment.nbytes
         if self.used > CACHE_BYTES:
             self.used = self._trim(CACHE_BYTES // 2)
-        # A full or read-only disk costs speed, not the run.
         with contextlib.suppress(OSError), files.staged(file) as draft:
             np.save(draft, segment)
         return segment

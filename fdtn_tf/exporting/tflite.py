@@ -14,9 +14,11 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.exporting import quantize
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, trace
+from fdtn_tf.layers import storage
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.ops.portable import pieces, portable_kernels
+from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
 
 # A GPU needs fixed shapes. The runtime scales frames of any size to this one, made for 16:9.
@@ -26,6 +28,18 @@ _GPU_NETWORK_SIZE = 128, 224
 def write(
     network: FramePredictor, config: RunConfig, export: ExportConfig, clips: np.ndarray, file: Path
 ) -> None:
+    file.write_bytes(convert(network, config, export))
+
+
+def convert_run(run: Run, target: str) -> bytes:
+    """Only the steps, since `serving_default` would take several times as long to convert."""
+    network = storage.restore(run)
+    assert isinstance(network, FramePredictor)
+    return convert(network, run.read_config(), ExportConfig(target=target))
+
+
+def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) -> bytes:
+    """With a fixed size and `export.steps`, the model also has `serving_default`."""
     with portable_kernels(export.target):
         signatures, description = _signatures(network, config, export)
     with tempfile.TemporaryDirectory() as folder:
@@ -40,7 +54,7 @@ def write(
     _name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
-    file.write_bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
 def _signatures(
@@ -62,7 +76,9 @@ def _signatures(
         frames = tf.concat([outputs["frame"] for outputs in future], axis=0)
         return {"prediction": tf.clip_by_value(frames, 0.0, 1.0)}
 
-    signatures = {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])}
+    signatures = (
+        {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])} if export.steps else {}
+    )
     signatures |= Steps(network, [batch, *shape], draws=True).signatures
     fixed = {"frame_shape": shape, "renderer": "direct", "steps": export.steps}
     return signatures, describe(network, config, **common, **fixed)

@@ -48,6 +48,6 @@ class ConvPGP(FrameByFrame):
         places = np.dstack(np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height)))
         # The response to the coordinates is the same for all clips. The factor keeps these
         # smooth inputs, which all taps push the same way, from swamping the frame's.
-        places = 0.1 * places[None].astype(np.float32)
-        where = tf.nn.conv2d(places, filters[:, :, channels:], _STRIDE, "SAME")
+        faint = 0.1 * places[None].astype(np.float32)
+        where = tf.nn.conv2d(faint, filters[:, :, channels:], _STRIDE, "SAME")
         return tf.nn.conv2d(frame, filters[:, :, :channels], _STRIDE, "SAME") + where

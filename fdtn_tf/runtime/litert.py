@@ -21,8 +21,8 @@ _MOST_THREADS = 4
 _SHAPES_KEPT = 4
 
 
-def open_tflite(file: Path, threads: int | None = None, device: str = "cpu") -> Predictor:
-    content = file.read_bytes()
+def open_tflite(content: bytes, file: Path, threads: int | None, device: str) -> Predictor:
+    """`file` is where `content` comes from, for messages."""
     description = read_description(content, file)
     if device == "gpu":
         if description.target != "gpu":

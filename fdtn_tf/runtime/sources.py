@@ -7,6 +7,7 @@ from pathlib import Path
 from fdtn_tf import catalog, presets
 from fdtn_tf.errors import FdtnError, check_name, mismatch
 from fdtn_tf.runs import Run
+from fdtn_tf.runtime.converted import converted
 from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, Description
 from fdtn_tf.runtime.litert import open_tflite
 from fdtn_tf.runtime.predictor import Predictor
@@ -19,16 +20,17 @@ def open_predictor(source: Source, threads: int | None = None, device: str = "cp
         raise mismatch("threads", "a positive whole number", repr(threads))
     check_name("device", device, presets.TFLITE)
     path = find_model(source)
-    if source in presets.PREDICTORS:
-        made = path / presets.TFLITE[device]
-        path = made if made.exists() else path / presets.TFLITE["cpu"]
+    if source in presets.PREDICTORS and (path / presets.TFLITE[device]).exists():
+        path /= presets.TFLITE[device]
     if path.is_file():
-        return open_tflite(path, threads, device)
+        return open_tflite(path.read_bytes(), path, threads, device)
     if interpolates(path):
         raise FdtnError(f"{source} is an interpolator, which predicts no future frames.")
+    if Run(path).exists():
+        return open_tflite(converted(Run(path), device), path, threads, device)
     if device == "gpu":
         raise FdtnError(f"{source} runs on TensorFlow. For LiteRT's GPU, export it: --target=gpu.")
-    return catalog.resolve(catalog.TENSORFLOW_OPENER)(path)
+    return catalog.resolve(catalog.SAVED_MODEL_OPENER)(path)
 
 
 def find_model(source: Source) -> Path:

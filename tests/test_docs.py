@@ -1,0 +1,62 @@
+"""The manual's examples run, and its links and flags exist."""
+
+import re
+import shlex
+import shutil
+import textwrap
+
+import pytest
+from absl import flags
+
+from fdtn_tf import catalog
+from fdtn_tf.cli import evaluate, export, parsing, predict, train
+from tests.helpers import ROOT, pan, write_video
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("datasets/*/*.md")]
+PAGES += ROOT.glob("fdtn_tf/presets/*/*.md")
+COMMANDS = {"train": train, "export": export, "predict": predict, "evaluate": evaluate}
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [textwrap.dedent(block) for block in found]
+
+
+def parsed(command, arguments):
+    command.define(values := flags.FlagValues())
+    parsing.parse(values, arguments, command.POSITIONALS)
+    return values
+
+
+@pytest.mark.parametrize(
+    "page", sorted(page for page in PAGES if blocks(page, "python")), ids=lambda page: page.name
+)
+def test_python_examples_run(page, tmp_path, monkeypatch, web_model):
+    monkeypatch.chdir(tmp_path)
+    write_video(tmp_path / "clip.mp4", pan(8))
+    shutil.copyfile(web_model, "app.tflite")
+    exec("\n".join(blocks(page, "python")), {})
+
+
+def test_commands_parse(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", "")
+    found = re.findall(rf"(?:fdtn|python) ({'|'.join(COMMANDS)})(?:\.py)?(.*)", text)
+    assert {name for name, _ in found} == set(COMMANDS)
+    for name, arguments in found:
+        parsed(COMMANDS[name], shlex.split(arguments, comments=True))
+
+
+def test_links_lead_to_files():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page}: {target}"
+
+
+@pytest.mark.parametrize("dataset", catalog.DATASETS)
+def test_a_data_set_has_a_card_and_sound_flagfiles(dataset):
+    folder = ROOT / "datasets" / dataset
+    assert (folder / "README.md").is_file()
+    for file in folder.glob("*.flags"):
+        values = parsed(train, [f"--flagfile={file}"])
+        assert catalog.configure(**parsing.given(values, values)).data.dataset == dataset
