@@ -86,11 +86,16 @@ class Run:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         """Holds the folder for one trainer. The system releases the lock of a killed one."""
+        new = not self.folder.exists()
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.folder / ".lock", blocking=False):
                 files.remove_drafts(self.folder)
-                yield
+                try:
+                    yield
+                finally:  # A run that was refused leaves nothing.
+                    if new and [file.name for file in self.folder.iterdir()] == [".lock"]:
+                        shutil.rmtree(self.folder, ignore_errors=True)
         except filelock.Timeout as error:
             raise FdtnError(f"Another process is training in {self.folder}.") from error
 

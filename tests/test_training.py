@@ -1,5 +1,6 @@
 """Runs that survive."""
 
+import functools
 import json
 import resource
 import shutil
@@ -40,7 +41,11 @@ def test_a_run_learns_and_leaves_its_files(whole):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_process_resumes_to_the_same_weights(whole, tmp_path, fdtn, refusal, stop):
     command, run = ["train", *LONG, f"--run_dir={tmp_path}"], Run(tmp_path)
-    with subprocess.Popen([*FDTN, *command], stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background would pass on that it ignores Ctrl-C.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*FDTN, *command], stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         while not run.checkpoint.exists():
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.01)
@@ -86,7 +91,7 @@ def test_a_folder_refuses_other_settings_unless_overwritten(tmp_path, fdtn, refu
 
 
 def test_a_loss_that_is_not_finite_keeps_the_last_good_weights(tmp_path, refusal):
-    flags = f"--run_dir={tmp_path}", "--learning_rate=1e6", "--validate_every=1"
+    flags = f"--run_dir={tmp_path}", "--learning_rate=1e30", "--validate_every=1"
     assert "not finite" in refusal("train", *LONG, *flags)
     assert np.isfinite(weights_of(Run(tmp_path))).all()
 

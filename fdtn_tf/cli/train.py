@@ -37,6 +37,7 @@ def define(values: flags.FlagValues) -> None:
     values["dataset"].help = f"One of: {', '.join(catalog.DATASETS)}."
 
 
+@native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
     given = parsing.given(values, ["arch", *(name for group in _GROUPS for name in group.names())])
     if given.get("init_from"):
@@ -46,7 +47,6 @@ def run(values: flags.FlagValues) -> None:
         given = inherited | {"learning_rate": _FINE_TUNING_RATE} | given
     settings = catalog.configure(**given)
     folder = Path(values.run_dir or f"runs/{settings.arch}_{settings.data.dataset}").expanduser()
-    with native_logs_hidden():  # Later messages, such as a GPU's, may matter.
-        fit = catalog.resolve("fdtn_tf.training.fit:fit")
+    fit = catalog.resolve("fdtn_tf.training.fit:fit")
     best = fit(settings, Run(folder), values.max_minutes, values.overwrite, values.distribute)
     print(json.dumps({"run_dir": str(folder), "best": best}))

@@ -71,14 +71,16 @@ class LocalFDTN(FramePredictor):
         related = 1 - pair["cut"]
         shift, errors = related * pair["flow"], related * pair["errors"]
         older = tf.concat([state["motions"][..., :-2], state["errors"][..., :-2]], axis=3)
-        remembers = related * float(self.context > 2)
-        older_motions, older_errors = tf.split(
-            tf.stop_gradient(remembers * warp(older, shift / CELL)), 2, axis=3
-        )
+        if self.context > 2:
+            older = tf.stop_gradient(related * warp(older, shift / CELL))
+            known = related * state["known"][..., :-1]
+        else:
+            older, known = zeros_like(older), zeros_like(gap)
+        older_motions, older_errors = tf.split(older, 2, axis=3)
         new = dict(zip(_GREYS, levels, strict=True)) | {
             "motions": tf.concat([shift / gap, older_motions], axis=3),
             "errors": tf.concat([errors, older_errors], axis=3),
-            "known": tf.concat([related, remembers * state["known"][..., :-1]], axis=3),
+            "known": tf.concat([related, known], axis=3),
             "elapsed": zeros_like(gap),
             "mismatch": pair["mismatch"],
         }

@@ -3,8 +3,10 @@
 import contextlib
 import math
 import time
+from collections.abc import Iterator
 
 import keras
+import tensorflow as tf
 from tqdm import tqdm
 
 from fdtn_tf import catalog
@@ -57,17 +59,18 @@ def fit(
     cluster = Cluster(distribute)
     if not overwrite:
         run.check_same(config)
-    with run.lock() if cluster.is_chief else contextlib.nullcontext():
+    with _exhaustion_explained(), run.lock() if cluster.is_chief else contextlib.nullcontext():
         trainer = create_trainer(config, cluster)
         if run.checkpoint.exists() and not overwrite:
             storage.load_weights(trainer, run.checkpoint)
         elif config.training.init_from:
             storage.load_weights(trainer.network, find_run(config.training.init_from).weights)
-        start, last = int(trainer.optimizer.iterations), config.training.train_steps
+        start, last = int(trainer.optimizer.iterations.numpy()), config.training.train_steps
         steps = cluster.steps(trainer.train_step, config, start)
         # Nothing is removed or written until the settings and the data have proved usable.
         recorder = Recorder(run, config, trainer, overwrite) if cluster.is_chief else None
-        with tqdm(total=last, initial=start, unit="step", disable=None) as bar:
+        device = "GPU" if tf.config.list_logical_devices("GPU") else "CPU"
+        with tqdm(desc=device, total=last, initial=start, unit="step", disable=None) as bar:
             for step, terms in zip(range(start + 1, last + 1), steps, strict=False):
                 values = check_finite(step, terms, run)
                 bar.update()
@@ -77,3 +80,11 @@ def fit(
                 if out_of_time:
                     break
         return recorder.best() if recorder else {}
+
+
+@contextlib.contextmanager
+def _exhaustion_explained() -> Iterator[None]:
+    try:
+        yield
+    except tf.errors.ResourceExhaustedError as error:
+        raise FdtnError(f"The memory or the disk is full: {error.message[-300:]}") from error

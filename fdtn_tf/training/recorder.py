@@ -89,6 +89,8 @@ class Recorder:
 def _save(model: keras.Model, file: Path) -> None:
     with files.staged(file) as draft:
         try:
+            # HDF5 crashes the process if the disk fills under it, so the room is tried first.
+            draft.write_bytes(bytes(2**20 + 4 * sum(math.prod(v.shape) for v in model.variables)))
             model.save_weights(draft)
-        except (OSError, RuntimeError) as error:  # HDF5 raises either for a full disk.
-            raise FdtnError(f"{file} could not be written. Is the disk full? {error}") from error
+        except OSError as error:
+            raise FdtnError(f"{file} could not be written: {error.strerror}.") from error
