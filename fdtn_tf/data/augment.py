@@ -45,6 +45,9 @@ def edit(rng: np.random.Generator, clip: np.ndarray, context: int) -> np.ndarray
         period = rng.choice([2, 3, 4, 5, 6])
         fresh = (np.arange(len(clip)) + rng.integers(period)) % period > 0
         clip[:] = clip[np.cumsum(fresh) - fresh[0]]
+    elif context > 2 and rng.random() < 0.03:  # A capture that misses frames holds the last one.
+        fresh = rng.random(len(clip)) > rng.uniform(0.15, 0.5)
+        clip[:] = clip[np.maximum.accumulate(np.arange(len(clip)) * fresh)]
     if context > 2 and rng.random() < 0.08:
         # A short history, as at the start of a stream or after a cut.
         clip[: rng.integers(1, context - 1)] = 255 * (clip.mean() < 128)
