@@ -79,8 +79,9 @@ class DataConfig(Settings):
 class LossConfig(Settings):
     error: str = setting(
         "l2",
-        "Error term. log_l2 weighs calm and fast clips alike, as a mean PSNR does.",
-        choices=("l1", "l2", "log_l2"),
+        "Error term. log_l2 weighs calm and fast clips alike, as a mean PSNR does. clip_l2"
+        " does too, but hedges more where the next frame is uncertain.",
+        choices=("l1", "l2", "log_l2", "clip_l2"),
     )
     step_decay: float = setting(1.0, "Weight of each step relative to the one before.", least=0)
     auxiliary_weight: float = setting(1.0, "Weight of the architecture's own loss.", least=0)

@@ -44,7 +44,7 @@ def test_commands_parse(monkeypatch):
     found = re.findall(rf"(?:fdtn|python) ({'|'.join(COMMANDS)})(?:\.py)?(.*)", text)
     assert {name for name, _ in found} == set(COMMANDS)
     for name, arguments in found:
-        parsed(COMMANDS[name], shlex.split(arguments, comments=True))
+        parsed(COMMANDS[name], shlex.split(arguments.replace("$data", ""), comments=True))
 
 
 def test_links_lead_to_files():

@@ -130,8 +130,11 @@ def test_an_unfit_interpolator_is_refused(tmp_path, function, options, cause):
 
 def test_the_other_terms_of_equation_3():
     frame = tf.reshape([0.0, 1.0, 0.5, 0.5], [1, 1, 2, 2, 1])
-    assert float(losses.error("l1", frame, 0 * frame)[0, 0]) == pytest.approx(0.5)
-    assert float(losses.error("l2", frame, 0 * frame)[0, 0]) == pytest.approx(0.375)
+    assert float(losses.error("l1", frame, 0 * frame, frame)[0, 0]) == pytest.approx(0.5)
+    assert float(losses.error("l2", frame, 0 * frame, frame)[0, 0]) == pytest.approx(0.375)
+    blinking = tf.concat([0 * frame, frame, 0 * frame], axis=1)  # It changes by the same 0.375.
+    hedged = losses.error("clip_l2", frame, 0 * frame, blinking)
+    assert float(hedged[0, 0]) == pytest.approx(0.02 * np.log(1 + 1 / 0.4), rel=0.01)
     assert float(losses.total_variation(frame)) == pytest.approx((0.5 + 0.5 + 1 + 0) / 4)
     with pytest.raises(FdtnError, match="has no flow"):
         create_trainer(small(tv_weight=1.0, tv_target="flow")).loss_terms(CLIPS)

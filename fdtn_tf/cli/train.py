@@ -42,7 +42,7 @@ def run(values: flags.FlagValues) -> None:
     given = parsing.given(values, ["arch", *(name for group in _GROUPS for name in group.names())])
     if given.get("init_from"):
         origin = find_run(given["init_from"]).read_config()
-        names = "arch", "context", *origin.options.names()
+        names = "arch", "context", "error", "ssim_weight", *origin.options.names()
         inherited = {name: origin.flat()[name] for name in names}
         given = inherited | {"learning_rate": _FINE_TUNING_RATE} | given
     settings = catalog.configure(**given)

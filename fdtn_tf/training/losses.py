@@ -6,11 +6,17 @@ import tensorflow as tf
 _PIXELS = [2, 3, 4]
 
 
-def error(kind: str, prediction: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
-    """The error of each frame, `[B, steps]`."""
+def error(kind: str, prediction: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+    """The error of each frame, `[B, steps]`. `truth` is a part of `clips`."""
     if kind == "l1":
         return tf.reduce_mean(tf.abs(prediction - truth), _PIXELS)
     squared = tf.reduce_mean(tf.math.squared_difference(prediction, truth), _PIXELS)
+    if kind == "clip_l2":
+        # A plain logarithm pays so well for an exact hit that the model gambles, on a repeated
+        # frame for instance. This one is linear up to a share of the clip's own change.
+        recent = clips[:, -truth.shape[1] - 2 :]
+        change = tf.reduce_mean(tf.square(recent[:, 1:] - recent[:, :-1]), [1, *_PIXELS])
+        return 0.02 * tf.math.log1p(squared / (2e-4 + 0.4 * change[:, None]))
     # Zero at no error and flat beyond 40 dB. The factor puts it on the scale of L1, so that the
     # weights of the other terms mean the same for both.
     return 0.01 * tf.math.log1p(squared / 1e-4) if kind == "log_l2" else squared

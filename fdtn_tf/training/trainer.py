@@ -68,9 +68,9 @@ class Trainer(keras.Model):
         seen, truth = self.network.split(clips)
         frames = self.network.rollout(seen, truth.shape[1])["frame"]
         frames = tf.clip_by_value(frames, 0.0, 1.0)
-        squared = losses.error("l2", frames, truth)
+        squared = losses.error("l2", frames, truth, clips)
         return {
-            "loss": self._error(frames, truth),
+            "loss": self._error(frames, truth, clips),
             "mse": tf.reduce_mean(squared),
             "first_psnr": tf.reduce_mean(tf.math.log(squared[:, 0] + 1e-5)) * -4.3429448,
         }
@@ -81,7 +81,7 @@ class Trainer(keras.Model):
         seen, truth = self.network.split(clips)
         outputs = self.network.rollout(seen, truth.shape[1], seed)
         frames = outputs["frame"]
-        terms = {"error": (1.0, self._error(frames, truth))}
+        terms = {"error": (1.0, self._error(frames, truth, clips))}
         if self.auxiliary:
             auxiliary = self.auxiliary(self.network, outputs, clips)
             terms["auxiliary_loss"] = config.auxiliary_weight, auxiliary
@@ -100,6 +100,6 @@ class Trainer(keras.Model):
         total = tf.add_n([weight * value for weight, value in terms.values()])
         return {"loss": total} | {name: value for name, (_, value) in terms.items()}
 
-    def _error(self, frames: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
-        errors = losses.error(self.config.error, frames, truth)
+    def _error(self, frames: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+        errors = losses.error(self.config.error, frames, truth, clips)
         return losses.over_steps(errors, self.config.step_decay)
