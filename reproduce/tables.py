@@ -20,7 +20,7 @@ def write(results: Results, folder: Path) -> None:
         "FDTN ablations": _ablations(results),
         "moving_mnist_64, errors summed over a frame": _standard(results),
         "EIC Table 1: interpolators, PSNR / SSIM": _interpolators(results),
-        "EIC Table 2: the next frame, PSNR / SSIM": _next_frame(results),
+        "EIC Table 2: the next frame, PSNR / SSIM / MSE": _next_frame(results),
         **{
             f"EIC Table 3: steps 1 to 4 on {name}, PSNR / SSIM": _four_frames(results, name)
             for name in published.FOUR_FRAMES
@@ -49,6 +49,10 @@ def _scored(results: Results, names: Sequence[str], test: str) -> Iterator[tuple
 
 def _pair(scores: Mapping[str, Sequence[float]], step: int = 0) -> str:
     return f"{scores['psnr'][step]:.2f} / {scores['ssim'][step]:.3f}"
+
+
+def _triple(scores: Mapping[str, Sequence[float]]) -> str:
+    return f"{_pair(scores)} / {scores['mse'][0]:.5f}"
 
 
 def _published_pair(values: Sequence[float]) -> str:
@@ -91,10 +95,10 @@ def _interpolators(results: Results) -> Rows:
 def _next_frame(results: Results) -> Rows:
     yield "Run", "UCF101", "KITTI", *_COST, "UCF101, paper", "KITTI, paper"
     names = list(published.NEXT_FRAME)
-    kitti = {name: _pair(scores) for name, scores, _ in _scored(results, names, "kitti")}
+    kitti = {name: _triple(scores) for name, scores, _ in _scored(results, names, "kitti")}
     for name, scores, cost in _scored(results, names, "ucf101"):
         paper = published.NEXT_FRAME.get(name, ())
-        ours = _pair(scores), kitti.get(name, "")
+        ours = _triple(scores), kitti.get(name, "")
         yield name, *ours, *cost, _published_pair(paper[:2]), _published_pair(paper[2:])
 
 

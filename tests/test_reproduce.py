@@ -29,10 +29,15 @@ def test_a_run_is_trained_scored_and_tabled_once(tmp_path):
 
 
 def test_published_figures_stand_in_columns_of_their_own(tmp_path):
-    scores = {"ucf101": {"model": {"psnr": [1, 2, 3, 4], "ssim": [0.5] * 4}, "baselines": {}}}
+    scores = {
+        "ucf101": {
+            "model": {"psnr": [1, 2, 3, 4], "ssim": [0.5] * 4, "mse": [0.25]},
+            "baselines": {},
+        }
+    }
     cost = {"parameters": 7, "steps": 8, "cpu_seconds": 60}
     tables.write({"gan": cost | {"scores": scores}}, tmp_path)
-    row = "| gan | 1.00 / 0.500 |  | 7 | 8 | 1.0 min | 27.10 / 0.861 | 22.61 / 0.730 |"
+    row = "| gan | 1.00 / 0.500 / 0.25000 |  | 7 | 8 | 1.0 min | 27.10 / 0.861 | 22.61 / 0.730 |"
     assert row in (tmp_path / "tables.md").read_text()
 
 
