@@ -70,11 +70,12 @@ def _morse(models: Runs) -> Figure:
         predictor = fdtn_tf.load(run)
         shown[name] = np.concatenate([clip[:2], predictor.predict(clip[:2], 18)])
         real, imag = predictor.observe(clip[None, :2]).state["r"][0, :, 0]
-        phases.plot(np.arctan2(imag, real), ".", label=f"{stage} the Transform Model")
+        sizes, label = 12 * np.hypot(real, imag) ** 8, f"{stage} the Transform Model"
+        phases.scatter(range(len(real)), np.arctan2(imag, real), sizes, lw=0, label=label)
     for axes, (title, frames) in zip(pictures, shown.items(), strict=True):
         axes.imshow(frames[:, 0, :, 0], "gray", vmin=0, vmax=1, aspect="auto")
         axes.set(title=title, xticks=[], ylabel="time")
-    phases.set(xlabel="frequency", ylabel="phase of R")
+    phases.set(xlabel="frequency (the smaller a dot, the more R damps it)", ylabel="phase of R")
     phases.legend()
     return figure
 

@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"{command.__doc__}\n{values.module_help(command)}")
         else:
             command.run(values, *parse(values, rest, command.POSITIONALS))
-    except (FdtnError, flags.Error, OSError) as error:
+    except (FdtnError, flags.Error, OSError, UnicodeEncodeError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -34,7 +34,8 @@ def write_report(board: Scoreboard, file: Path) -> None:
         summary=summary,
         rows=rows,
         columns={k: title for k, title in (_TITLES | _SUMS).items() if k in rows[0][1]},
-        curves=_curves(rows),
+        # A black frame is so far off that its curve would flatten the others.
+        curves=_curves([row for row in rows if row[1] is not summary["baselines"].get("black")]),
         error_range=pictures.ERROR_RANGE,
         sections={
             title: [
