@@ -79,10 +79,10 @@ def speed(predictor: Predictor, peers: Mapping[str, Method], clip: np.ndarray) -
 
 
 def draw(methods: Mapping[str, Method], clip: np.ndarray, file: Path) -> None:
-    """The last step of each method beside the truth, each above its error."""
-    truth, columns = to_unit(clip[-1:]), []
-    for name, method in ({"truth": lambda *_: clip[-1:]} | methods).items():
-        _, frame, error = pictures.panels(truth, to_unit(method(clip[:CONTEXT], STEPS)[-1:]))[:, 0]
+    """The next frame of each method beside the truth, each above its error."""
+    truth, columns = to_unit(clip[CONTEXT:][:1]), []
+    for name, method in ({"truth": lambda *_: clip[CONTEXT:][:1]} | methods).items():
+        _, frame, error = pictures.panels(truth, to_unit(method(clip[:CONTEXT], 1)))[:, 0]
         title = np.full((34, *frame.shape[1:]), 255, np.uint8)
         cv2.putText(title, name, (6, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0, 0, 0), 1, cv2.LINE_AA)
         columns.append(np.vstack([title, frame, error]))

@@ -17,7 +17,7 @@ _CASES = {  # Batch, height, width and steps.
     "moving_mnist": [(1, 40, 40, 1), (1, 40, 40, 8), (1, 40, 40, 50), (64, 40, 40, 50)],
     "video": [
         *[(1, 40, 40, 1), (64, 40, 40, 1), (1, 240, 320, 1), (1, 240, 320, 50)],
-        *[(1, 1080, 1920, 1), (1, 2160, 3840, 1), (1, 2160, 3840, 50)],
+        *[(1, 1080, 1920, 1), (1, 1080, 1920, 50), (1, 2160, 3840, 1)],
     ],
 }
 _SIZES = (40, 40), (240, 320), (480, 854), (1080, 1920), (2160, 3840)
@@ -40,7 +40,9 @@ def _sources(scratch: Path) -> Iterator[tuple]:
         for batch, height, width, steps in cases:
             clip = inputs.frames(kind.context, height, width, 1 if kind.frame_shape else 3)
             clips = clip[None].repeat(batch, axis=0)
-            times = [milliseconds(functools.partial(p.predict, clips, steps)) for p in predictors]
+            times = [
+                milliseconds(functools.partial(p.predict, clips, steps), 0.5) for p in predictors
+            ]
             yield name, f"{batch} × {height}×{width} × {steps}", *times
 
 

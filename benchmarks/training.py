@@ -20,7 +20,7 @@ def run(scratch: Path) -> None:
 def step_milliseconds(config: RunConfig) -> float:
     clips = tf.constant(batch_maker(config.data, "train")(0))
     step = tf.function(create_trainer(config).train_step, autograph=False)
-    return milliseconds(lambda: step(clips)["loss"].numpy(), seconds=3, warmup=3)
+    return milliseconds(lambda: step(clips)["loss"].numpy(), seconds=1.5, warmup=2)
 
 
 def _rows() -> Iterator[tuple]:
