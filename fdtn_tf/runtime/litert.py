@@ -12,7 +12,6 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.runtime import gpu
 from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.rollout import Arrays, Steps
@@ -27,6 +26,8 @@ def open_tflite(content: bytes, file: Path, threads: int | None, device: str) ->
     if device == "gpu":
         if description.target != "gpu":
             raise FdtnError(f"{file} is not made for a GPU. Export it with --target=gpu.")
+        from fdtn_tf.runtime import gpu  # Deferred: it takes as long to import as all the rest.
+
         steps = gpu.compile_steps(content)
         return Predictor(description, lambda shape: steps)
     threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
