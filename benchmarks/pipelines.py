@@ -10,7 +10,7 @@ from benchmarks.training import step_milliseconds
 from fdtn_tf import catalog
 from fdtn_tf.data import pipeline
 
-_WARMUP, _BATCHES = 64, 96
+_WARMUP, _BATCHES = 48, 48
 
 
 def run(scratch: Path) -> None:
@@ -19,7 +19,6 @@ def run(scratch: Path) -> None:
 
 
 def _rows(scratch: Path) -> Iterator[tuple]:
-    steps: dict[tuple, float] = {}
     for name in catalog.DATASETS:
         config = catalog.configure(dataset=name, data_dir=inputs.data_dir(name, scratch, 400))
         batches = iter(pipeline.dataset(config.data, "train"))
@@ -29,6 +28,5 @@ def _rows(scratch: Path) -> Iterator[tuple]:
         for _ in range(_BATCHES):
             next(batches)
         batch = 1000 * (time.perf_counter() - began) / _BATCHES
-        model = config.arch, config.data.clip_length, config.data.frame_shape
-        step = steps[model] = steps.get(model) or step_milliseconds(config)
+        step = step_milliseconds(config)
         yield name, batch, step, f"{step / batch:.1f}×"

@@ -11,6 +11,8 @@ from fdtn_tf.config import RunConfig
 from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.training.fit import create_trainer
 
+_TIMED: dict[tuple, float] = {}
+
 
 def run(scratch: Path) -> None:
     header = "Architecture", "Batch [B, T, H, W]", "Step (ms)", "With EIC (ms)", "Ratio"
@@ -18,9 +20,14 @@ def run(scratch: Path) -> None:
 
 
 def step_milliseconds(config: RunConfig) -> float:
-    clips = tf.constant(batch_maker(config.data, "train")(0))
-    step = tf.function(create_trainer(config).train_step, autograph=False)
-    return milliseconds(lambda: step(clips)["loss"].numpy(), seconds=1.5, warmup=2)
+    """Each model is timed once, since tracing it takes longer than timing it."""
+    data = config.data
+    key = config.arch, config.training.interpolator, data.clip_length, data.frame_shape
+    if key not in _TIMED:
+        clips = tf.constant(batch_maker(data, "train")(0))
+        step = tf.function(create_trainer(config).train_step, autograph=False)
+        _TIMED[key] = milliseconds(lambda: step(clips)["loss"].numpy(), seconds=1.5, warmup=2)
+    return _TIMED[key]
 
 
 def _rows() -> Iterator[tuple]:
