@@ -80,6 +80,7 @@ _FOOTAGE = {
     "batch_size": 8,
     "height": 128,
     "width": 128,
+    "reuse": 48,
     "error": "log_l2",
     "step_decay": 0.5,
     "learning_rate": 2e-3,
@@ -119,7 +120,7 @@ DATASETS = {
     "videos": _footage("videos:sampler", fixed_test=False),
     "vimeo90k": _footage("layouts:vimeo90k", horizon=1, reuse=8),
     "ucf101": _footage("layouts:ucf101"),
-    "kitti": _footage("layouts:kitti", fixed_test=False),
+    "kitti": _footage("layouts:kitti", fixed_test=False, reuse=128),
 }
 
 # How `load` opens the sources that need TensorFlow.

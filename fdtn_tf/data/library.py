@@ -46,7 +46,7 @@ class Library:
         drawn = index * count
         slots = np.arange(drawn, drawn + count) // self.reuse
         if self.reuse > 1:  # The pool starts small, so that training starts at once.
-            slots += rng.integers(min(_POOL, 32 + drawn // 16), size=count)
+            slots += rng.integers(min(_POOL, 32 + drawn // max(16, self.reuse)), size=count)
         return [
             self._clip(own, int(slot), length)
             for own, slot in zip(rng.spawn(count), slots, strict=True)
