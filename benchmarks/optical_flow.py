@@ -16,7 +16,7 @@ from benchmarks.timing import milliseconds, table
 from fdtn_tf import FdtnError, catalog, files
 from fdtn_tf.data import videos
 from fdtn_tf.evaluation import metrics, pictures
-from fdtn_tf.evaluation.contestants import Method
+from fdtn_tf.evaluation.contestants import Method, copy_last
 from fdtn_tf.media.frames import to_unit
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.sources import open_predictor
@@ -113,7 +113,7 @@ def main() -> None:
         "DIS medium": Dis(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM),
         "DIS ultrafast": Dis(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST),
     }
-    copy = {"copy": lambda frames, steps: frames[-1:].repeat(steps, axis=0)}
+    copy = {"copy": copy_last}
     ours = {"fdtn-tf": predictor.predict}
     header = "Method", *(f"PSNR {step + 1}" for step in range(STEPS)), "SSIM 1"
     table("Quality", header, quality(ours | peers | copy, clips()))

@@ -14,6 +14,10 @@ from fdtn_tf.runtime.sources import find_model, interpolates, open_predictor
 Method = Callable[[np.ndarray, int], np.ndarray]  # (the frames seen, steps) -> the frames to score.
 
 
+def copy_last(frames: np.ndarray, steps: int) -> np.ndarray:
+    return frames[-1:].repeat(steps, axis=0)
+
+
 @dataclasses.dataclass(frozen=True)
 class Contestant:
     description: Description

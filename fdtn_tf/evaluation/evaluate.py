@@ -9,7 +9,7 @@ from tqdm import tqdm
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig, EvaluationConfig
 from fdtn_tf.errors import mismatch
-from fdtn_tf.evaluation.contestants import Method, open_contestant
+from fdtn_tf.evaluation.contestants import Method, copy_last, open_contestant
 from fdtn_tf.evaluation.examples import examples
 from fdtn_tf.evaluation.scoreboard import Scoreboard
 from fdtn_tf.runtime.description import Description
@@ -27,7 +27,7 @@ def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -
     else:
         seen, wanted = slice(data.context), slice(data.context, None)
         baselines = {
-            "copy": lambda frames, steps: frames[-1:].repeat(steps, axis=0),
+            "copy": copy_last,
             "black": lambda frames, steps: np.zeros_like(frames, shape=(steps, *frames.shape[1:])),
         }
     protocol = {"dataset": data.dataset, "split": split, "context": data.context}
