@@ -30,7 +30,7 @@ class Dataset:
 
 
 def _fdtn(name: str) -> Architecture:
-    auxiliary = "fdtn_tf.training.auxiliary:fdtn_loss"
+    auxiliary = "fdtn_tf.models.fdtn.losses:fdtn_loss"
     return Architecture(f"fdtn_tf.models.fdtn:{name}", config.FdtnOptions, auxiliary)
 
 
@@ -51,7 +51,7 @@ ARCHITECTURES = {
     "fdtn_local": Architecture(
         "fdtn_tf.models.local_fdtn:LocalFDTN",
         config.StageOptions,
-        "fdtn_tf.training.auxiliary:photometric_loss",
+        "fdtn_tf.models.local_fdtn.losses:photometric_loss",
     ),
     "conv_pgp": Architecture(
         "fdtn_tf.models.conv_pgp:ConvPGP", config.Settings, defaults={"batch_size": 8}
@@ -64,7 +64,7 @@ ARCHITECTURES = {
     "dual_motion_gan": Architecture(
         "fdtn_tf.models.dual_motion_gan:DualMotionGAN",
         config.ScaleOptions,
-        "fdtn_tf.training.auxiliary:dual_motion_loss",
+        "fdtn_tf.training.dual_motion:dual_motion_loss",
         "fdtn_tf.training.adversarial:DualAdversary",
         defaults={"error": "l1", "adversarial_weight": 1e-3, "width_scale": 0.03, "stride": 4},
     ),

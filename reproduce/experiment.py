@@ -38,7 +38,7 @@ class Experiment:
             self._write(record)
         run = Run(self.folder)
         config = run.read_config()
-        network = catalog.resolve("fdtn_tf.layers.storage:create")(config)
+        network = catalog.resolve("fdtn_tf.models.storage:create")(config)
         size = {"parameters": network.count_params(), "steps": run.read_metrics()[-1]["step"]}
         self._write(record | size | {"flags": self._request(steps), "scores": {}})
 

@@ -81,7 +81,7 @@ def write_images(folder, frames, name="{:04}.png", first=0):
 
 
 def weights_of(run):
-    from fdtn_tf.layers import storage
+    from fdtn_tf.models import storage
 
     return np.concatenate([weight.ravel() for weight in storage.restore(run).get_weights()])
 

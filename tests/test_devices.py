@@ -13,7 +13,7 @@ from fdtn_tf.config import ExportConfig
 from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.exporting import verify
 from fdtn_tf.exporting.export import export_network
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runtime import gpu
 from fdtn_tf.runtime.predictor import Predictor
 from tests.helpers import FDTN, pan, perturbed, psnr

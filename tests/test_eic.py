@@ -7,7 +7,7 @@ from fdtn_tf import FdtnError, catalog
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.exporting.export import export_network
 from fdtn_tf.interpolators import load_interpolator
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runs import find_run
 from fdtn_tf.training import losses
 from fdtn_tf.training.eic import eic_loss

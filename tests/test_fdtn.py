@@ -5,8 +5,7 @@ import pytest
 import tensorflow as tf
 
 from fdtn_tf import FdtnError, catalog
-from fdtn_tf.layers import storage
-from fdtn_tf.models import DenseFDTN
+from fdtn_tf.models import DenseFDTN, storage
 from tests.helpers import shifted, texture
 
 IMAGE = texture(25, 27, 1)

@@ -2,7 +2,7 @@ import keras
 import numpy as np
 
 from fdtn_tf import layers
-from fdtn_tf.layers.conv_lstm import ConvLSTM
+from fdtn_tf.models.conv_lstm import ConvLSTM
 from tests.helpers import perturbed
 
 

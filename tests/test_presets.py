@@ -7,8 +7,7 @@ import pytest
 import fdtn_tf
 from fdtn_tf import catalog, presets
 from fdtn_tf.data.batches import batch_maker
-from fdtn_tf.layers import storage
-from fdtn_tf.models import DenseFDTN
+from fdtn_tf.models import DenseFDTN, storage
 from fdtn_tf.runs import find_run
 from tests.helpers import ROOT, pan
 

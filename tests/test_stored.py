@@ -8,7 +8,7 @@ import pytest
 
 import fdtn_tf
 from fdtn_tf import runs
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runtime import description
 from tests.helpers import ROOT
 

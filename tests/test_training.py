@@ -13,7 +13,7 @@ import pytest
 
 import fdtn_tf
 from fdtn_tf import catalog, cli
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runs import Run
 from tests.helpers import FDTN, TINY, perturbed, weights_of
 

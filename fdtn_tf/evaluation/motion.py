@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.runtime.predictor import Predictor
-from fdtn_tf.runtime.rendering import CELL
 
 
 def measured_motion(predictor: Predictor, frames: np.ndarray) -> np.ndarray | None:

@@ -7,9 +7,9 @@ from fdtn_tf import files
 from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.exporting import saved_model, tflite, verify
-from fdtn_tf.layers import storage
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.network import Network
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.sources import Source, find_model, versions
 

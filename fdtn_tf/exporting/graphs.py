@@ -6,9 +6,9 @@ from typing import Any
 import tensorflow as tf
 
 from fdtn_tf.config import RunConfig
-from fdtn_tf.layers import storage
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.network import Network
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.rollout import Arrays

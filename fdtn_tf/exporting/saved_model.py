@@ -11,8 +11,8 @@ from fdtn_tf.exporting import serving
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import Steps, save
 from fdtn_tf.interpolators.base import Interpolator
-from fdtn_tf.layers import storage
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models import storage
+from fdtn_tf.models.network import Network
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, WHOLE_CLIP, Description
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Network, Tensors
+from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.network import Network
 from fdtn_tf.runtime.rollout import NEXT
 
 Shape = Sequence[int | None]

@@ -14,8 +14,8 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.exporting import quantize
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, trace
-from fdtn_tf.layers import storage
 from fdtn_tf.layers.base import Tensors
+from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.ops.portable import pieces, portable_kernels
 from fdtn_tf.runs import Run

@@ -11,7 +11,7 @@ from fdtn_tf.data import batches
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.evaluation import metrics
 from fdtn_tf.interpolators import Interpolator, load_interpolator
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models.network import Network
 from fdtn_tf.runtime.sources import open_predictor
 
 LARGEST_DIFFERENCE = 2e-3  # Half a level of an 8-bit frame.

@@ -3,7 +3,8 @@
 import tensorflow as tf
 
 from fdtn_tf.config import ScaleOptions
-from fdtn_tf.layers.base import Network, Tensors
+from fdtn_tf.layers.base import Tensors
+from fdtn_tf.models.network import Network
 
 
 class Interpolator(Network):

@@ -2,9 +2,9 @@
 
 import tensorflow as tf
 
-from fdtn_tf.interpolators.backbone import Backbone
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
+from fdtn_tf.models.backbone import Backbone
 from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import warp
 

@@ -10,7 +10,7 @@ import tensorflow as tf
 from fdtn_tf import presets
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.interpolators.base import Interpolator
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.sources import find_saved_model
 

@@ -3,9 +3,9 @@
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.interpolators.backbone import Backbone
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
+from fdtn_tf.models.backbone import Backbone
 from fdtn_tf.ops import images
 
 _PUBLISHED_REACH, _LEAST_REACH = 25, 4

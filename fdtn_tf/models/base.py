@@ -5,7 +5,8 @@ from typing import ClassVar, TypeAlias
 import tensorflow as tf
 
 from fdtn_tf.errors import mismatch
-from fdtn_tf.layers.base import Network, Tensors
+from fdtn_tf.layers.base import Tensors
+from fdtn_tf.models.network import Network
 
 Time: TypeAlias = tf.Tensor | float
 SEED = "seed"  # In training, the entry of the state that has the random seed of the step.

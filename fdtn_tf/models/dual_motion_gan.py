@@ -7,10 +7,10 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.config import ScaleOptions
-from fdtn_tf.interpolators.backbone import Backbone, scaled
 from fdtn_tf.layers.base import Block, Tensors, conv, serializable
-from fdtn_tf.layers.conv_lstm import ConvLSTM
+from fdtn_tf.models.backbone import Backbone, scaled
 from fdtn_tf.models.base import SEED
+from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.motion_cues import SCALES, motion_cues

@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from fdtn_tf.config import Settings
 from fdtn_tf.layers.base import Block, Tensors, conv, serializable
-from fdtn_tf.layers.conv_lstm import ConvLSTM
+from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops import images
 

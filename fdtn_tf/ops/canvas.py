@@ -5,13 +5,13 @@ from typing import Any
 
 import tensorflow as tf
 
+from fdtn_tf.drawing.canvas import CELL, Size
 from fdtn_tf.ops import images
 from fdtn_tf.ops.warp import warp
-from fdtn_tf.runtime.rendering import CELL, Size
 
 
 class TensorCanvas:
-    """See `fdtn_tf.runtime.rendering.Canvas`."""
+    """See `fdtn_tf.drawing.canvas.Canvas`."""
 
     blur = staticmethod(images.blur)
     grey = staticmethod(images.grey)

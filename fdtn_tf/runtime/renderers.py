@@ -6,9 +6,9 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
+from fdtn_tf.drawing import pool, smooth, view
+from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.media.frames import from_unit, to_unit, white
-from fdtn_tf.runtime import pool, rendering
-from fdtn_tf.runtime.canvas import ArrayCanvas
 from fdtn_tf.runtime.description import Description
 
 
@@ -41,7 +41,7 @@ class Warp:
     def __init__(self, description: Description) -> None:
         self.size = description.network_size
 
-    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[rendering.Frame, np.dtype]]:
+    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[view.Frame, np.dtype]]:
         # Always a copy, since the caller may reuse its buffer.
         kind = np.float32 if frames.dtype.kind == "f" else frames.dtype
         if frames.shape[3] == 1:
@@ -49,16 +49,14 @@ class Warp:
         else:
             wider = pool.empty((*frames.shape[1:3], 4), kind)
             image = cv2.cvtColor(np.ascontiguousarray(frames[0], kind), cv2.COLOR_RGB2RGBA, wider)
-        frame = rendering.shrink(self.canvas, image)
-        grey = rendering.network_input(self.canvas, frame, self.size) / np.float32(
-            white(image.dtype)
-        )
+        frame = view.shrink(self.canvas, image)
+        grey = view.network_input(self.canvas, frame, self.size) / np.float32(white(image.dtype))
         return grey[None, ..., None], (frame, frames.dtype)
 
     def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
         maps = {name: values[0] for name, values in outputs.items()}
         frame, dtype = last
-        image = rendering.render(self.canvas, maps, frame)
+        image = smooth.render(self.canvas, maps, frame)
         if dtype == np.uint8:
             cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)
             image = cv2.convertScaleAbs(image, pool.empty(image.shape, dtype))

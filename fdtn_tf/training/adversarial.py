@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import keras
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Block, Network, Tensors
+from fdtn_tf.layers.base import Block, Tensors
+from fdtn_tf.models.network import Network
 from fdtn_tf.ops import images
 from fdtn_tf.training.flow_targets import future_flows
 

@@ -10,14 +10,7 @@ from fdtn_tf.config import RunConfig
 from fdtn_tf.data import pipeline
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.layers.base import Tensors
-
-
-def across_replicas(value: tf.Tensor) -> tf.Tensor:
-    """The mean of `value` over the replicas, with this replica's own gradient."""
-    context = tf.distribute.get_replica_context()
-    if context.num_replicas_in_sync == 1:
-        return value
-    return value + tf.stop_gradient(context.all_reduce("mean", tf.stop_gradient(value)) - value)
+from fdtn_tf.ops.replicas import across_replicas
 
 
 class Cluster:

@@ -13,7 +13,7 @@ from fdtn_tf import catalog
 from fdtn_tf.config import RunConfig
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.interpolators.frozen import load_interpolator
-from fdtn_tf.layers import storage
+from fdtn_tf.models import storage
 from fdtn_tf.runs import Run, find_run
 from fdtn_tf.training.distribute import Cluster
 from fdtn_tf.training.recorder import Recorder, check_finite

@@ -6,7 +6,7 @@ import matplotlib.image
 import numpy as np
 
 from fdtn_tf.evaluation.pictures import panels
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models.network import Network
 
 _CLIPS = 4
 

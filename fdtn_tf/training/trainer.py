@@ -7,8 +7,8 @@ import tensorflow as tf
 
 from fdtn_tf.config import LossConfig
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.layers.base import Network
 from fdtn_tf.models.base import Tensors
+from fdtn_tf.models.network import Network
 from fdtn_tf.training import losses
 from fdtn_tf.training.adversarial import FrameAdversary
 from fdtn_tf.training.eic import Interpolate, eic_loss

@@ -1,17 +1,12 @@
-"""Losses that belong to one architecture. Their targets come from the clip's frames alone."""
+"""The global FDTN's own loss. Its targets come from the clip's frames alone."""
 
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Network, Tensors
-from fdtn_tf.layers.transform import MIRROR_SIGNS
+from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.fdtn import FDTN
-from fdtn_tf.models.local_fdtn import LocalFDTN
-from fdtn_tf.ops import images
-from fdtn_tf.ops.warp import inside, warp
-from fdtn_tf.runtime.rendering import CELL
-from fdtn_tf.training.distribute import across_replicas
-from fdtn_tf.training.flow_targets import future_flows
+from fdtn_tf.models.fdtn.transform import MIRROR_SIGNS
+from fdtn_tf.ops.replicas import across_replicas
 
 
 def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
@@ -28,29 +23,6 @@ def fdtn_loss(network: FDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
         extended = network.extend(frames[:, margin:-margin, margin:-margin])
         loss += 10 * tf.sqrt(across_replicas(tf.reduce_mean(tf.square(extended - frames))) + 1e-12)
     return loss
-
-
-def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
-    """How badly the newest motion explains its own pair, after each pass, and the next pair."""
-    earlier, later, coming = (network.encode(clips[:, network.context - age]) for age in (2, 1, 0))
-    flow = images.enlarge(outputs["velocity"][:, 0], CELL)
-    errors = [outputs["mismatch"][:, 0]]
-    for frame, shift in ((earlier, flow), (coming, -flow)):
-        visible = tf.stop_gradient(inside(shift))
-        errors.append(images.mean(tf.abs(later - warp(frame, shift)) * visible))
-    return 0.02 * tf.reduce_mean(tf.math.log1p(tf.concat(errors, axis=3) / 0.003))
-
-
-def dual_motion_loss(network: Network, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
-    """Dual Motion GAN's variational terms: L1 of both frames, endpoint error of both flows, KL."""
-    _, truth = network.split(clips)
-    target = future_flows(clips, truth.shape[1])
-    frames = [tf.reduce_mean(tf.abs(outputs[name] - truth)) for name in ("generated", "warped")]
-    flows = [
-        tf.reduce_mean(tf.sqrt(tf.reduce_sum(tf.square(outputs[name] - target), axis=4) + 1e-4))
-        for name in ("flow", "estimated_flow")
-    ]
-    return 0.5 * sum(frames) + 0.002 * sum(flows) + 1e-4 * tf.reduce_mean(outputs["divergence"])
 
 
 def _mirror_loss(logits: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:

@@ -3,10 +3,11 @@
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.drawing.canvas import CELL
+from fdtn_tf.drawing.smooth import BLENDS
 from fdtn_tf.layers.base import Block, Tensors, conv
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.warp import inside, warp
-from fdtn_tf.runtime.rendering import BLENDS, CELL
 
 _START = np.array([-1, -4, -1, -3, -1], np.float32)  # Logits of `BLENDS`, close to a plain warp.
 _LOWEST = np.array([0, 0, -0.5, 0, 0], np.float32)  # A negative `soft` undoes the blur of sampling.

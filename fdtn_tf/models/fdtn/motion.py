@@ -5,8 +5,8 @@ import dataclasses
 import tensorflow as tf
 
 from fdtn_tf.layers.base import Tensors
-from fdtn_tf.layers.transform import MIRROR_SIGNS
 from fdtn_tf.models.base import Time
+from fdtn_tf.models.fdtn.transform import MIRROR_SIGNS
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
 from fdtn_tf.ops.images import zeros_like

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fdtn_tf.runtime import pool
-from fdtn_tf.runtime.rendering import CELL, Size
+from fdtn_tf.drawing import pool
+from fdtn_tf.drawing.canvas import CELL, Size
 
 _SCALE = np.float32(1024)  # Makes the 1e-5 that `blendLinear` adds to its weights vanish.
 
 
 class ArrayCanvas:
-    """See `rendering.Canvas`. Grey images are `[H, W]`, as OpenCV returns them.
+    """See `Canvas`. Grey images are `[H, W]`, as OpenCV returns them.
 
     Colour images have a fourth channel, unused, with which OpenCV warps twice as fast.
     """

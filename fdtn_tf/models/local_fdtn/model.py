@@ -4,17 +4,17 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.config import StageOptions
+from fdtn_tf.drawing import smooth, view
+from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Tensors, serializable
-from fdtn_tf.layers.local_motion import LEVELS, LocalMotion, pyramid
-from fdtn_tf.layers.local_refine import LocalRefine
-from fdtn_tf.layers.local_transform import HINTS, PERIODS, LocalTransform
 from fdtn_tf.models.base import FramePredictor, Time
+from fdtn_tf.models.local_fdtn.motion import LEVELS, LocalMotion, pyramid
+from fdtn_tf.models.local_fdtn.refine import LocalRefine
+from fdtn_tf.models.local_fdtn.transform import HINTS, PERIODS, LocalTransform
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.canvas import TensorCanvas
 from fdtn_tf.ops.images import zeros_like
 from fdtn_tf.ops.warp import warp
-from fdtn_tf.runtime import rendering
-from fdtn_tf.runtime.rendering import CELL
 
 _CANVAS = TensorCanvas()
 _GREYS = [f"grey{level}" for level in range(LEVELS)]
@@ -47,10 +47,10 @@ class LocalFDTN(FramePredictor):
         self.refine = LocalRefine() if self.options.refine_model else None
 
     def encode(self, frame: tf.Tensor) -> tf.Tensor:
-        return rendering.network_input(_CANVAS, rendering.shrink(_CANVAS, frame))
+        return view.network_input(_CANVAS, view.shrink(_CANVAS, frame))
 
     def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
-        return rendering.render(_CANVAS, outputs, rendering.shrink(_CANVAS, last))
+        return smooth.render(_CANVAS, outputs, view.shrink(_CANVAS, last))
 
     def start(self, frame: tf.Tensor) -> Tensors:
         levels = pyramid(frame)
@@ -115,7 +115,7 @@ class LocalFDTN(FramePredictor):
             flow = warp(shift, guesses[..., :2] / CELL)
             maps = {
                 "flows": tf.tile(flow, [1, 1, 1, 2]),
-                "blends": zeros_like(flow, len(rendering.BLENDS)),
+                "blends": zeros_like(flow, len(smooth.BLENDS)),
             }
         outputs = {
             "detail": _detail(maps["flows"], maps["blends"]),

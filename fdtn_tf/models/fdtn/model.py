@@ -5,11 +5,11 @@ import tensorflow as tf
 
 from fdtn_tf.config import FdtnOptions
 from fdtn_tf.errors import mismatch
-from fdtn_tf.layers import transform
 from fdtn_tf.layers.base import serializable
-from fdtn_tf.layers.refine import MarginModel, RefineModel
 from fdtn_tf.models.base import FramePredictor, Tensors, Time
-from fdtn_tf.models.global_motion import PhaseMotion, VelocityMotion, pack, unpack
+from fdtn_tf.models.fdtn import transform
+from fdtn_tf.models.fdtn.motion import PhaseMotion, VelocityMotion, pack, unpack
+from fdtn_tf.models.fdtn.refine import MarginModel, RefineModel
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.images import zeros_like
 

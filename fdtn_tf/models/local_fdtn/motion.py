@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Block, Tensors, conv
-from fdtn_tf.ops import fourier, images, vectors, windows
+from fdtn_tf.models.local_fdtn import windows
+from fdtn_tf.ops import fourier, images, vectors
 from fdtn_tf.ops.warp import inside, warp
-from fdtn_tf.runtime.rendering import CELL
 
 LEVELS = 4
 # The level of the pyramid at each pass, and the distance between its windows. Measuring on fine

@@ -9,7 +9,7 @@ import tensorflow as tf
 from fdtn_tf import catalog
 from fdtn_tf.config import RunConfig
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.layers.base import Network
+from fdtn_tf.models.network import Network
 from fdtn_tf.runs import Run
 
 

@@ -1,0 +1,66 @@
+"""What predictors and interpolators share."""
+
+import dataclasses
+from typing import Any, ClassVar, Self
+
+import keras
+import tensorflow as tf
+
+from fdtn_tf.config import DataConfig, Settings
+from fdtn_tf.layers.base import Tensors
+
+
+class Network(keras.Model):
+    """A model of the catalog, built at construction and serialised by its options.
+
+    Args:
+        frame_shape: `(H, W, C)` of the frames that it is made for.
+        context: How many frames it sees.
+        **options: The fields of `options_type`, and Keras's own arguments.
+    """
+
+    options_type: ClassVar[type[Settings]]
+    any_size: ClassVar[bool] = False  # Whether it also takes frames of other shapes.
+
+    def __init__(
+        self,
+        frame_shape: tuple[int, int, int] = DataConfig().frame_shape,
+        context: int = DataConfig.context,
+        **options: Any,
+    ) -> None:
+        own = self.options_type.names()
+        super().__init__(**{name: value for name, value in options.items() if name not in own})
+        self.options: Any = self.options_type.pick(options)
+        self.frame_shape = tuple(frame_shape)
+        self.context = context
+        self.create_layers()
+        self(keras.ops.zeros((1, context, *frame_shape)))
+
+    def create_layers(self) -> None:
+        raise NotImplementedError
+
+    def split(self, clips: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The frames of `clips` `[B, T, H, W, C]` that the network sees, and its targets."""
+        return clips[:, : self.context], clips[:, self.context :]
+
+    def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
+        """All outputs for `steps` targets, time on axis 1. `"frame"` is not yet clipped.
+
+        A variational model samples with `seed`, two integers, and takes its mean without one.
+        """
+        raise NotImplementedError
+
+    def call(self, frames: tf.Tensor, steps: int = 1) -> tf.Tensor:
+        """The frames `[B, steps, H, W, C]` made from `frames` `[B, T, H, W, C]`, all in [0, 1]."""
+        return tf.clip_by_value(self.rollout(frames, steps)["frame"], 0.0, 1.0)
+
+    def build(self, input_shape: Any) -> None:
+        """The layers build themselves in the first call."""
+
+    def get_config(self) -> dict[str, Any]:
+        own = {"name": self.name, "frame_shape": self.frame_shape, "context": self.context}
+        return own | dataclasses.asdict(self.options)
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**config)
