@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fdtn_tf.drawing import pool
-from fdtn_tf.drawing.canvas import CELL, Size
+from fdtn_tf.drawing.canvas import CELL, Result, Size
 
 _SCALE = np.float32(1024)  # Makes the 1e-5 that `blendLinear` adds to its weights vanish.
 
@@ -17,14 +17,15 @@ class ArrayCanvas:
     Colour images have a fourth channel, unused, with which OpenCV warps twice as fast.
     """
 
-    smaller = staticmethod(min)
+    def smaller(self, a: int, b: int) -> int:
+        return min(a, b)
 
     def size(self, image: np.ndarray) -> Size:
         return image.shape[0], image.shape[1]
 
     def choose(
-        self, condition: bool, yes: Callable[[], np.ndarray], no: Callable[[], np.ndarray]
-    ) -> np.ndarray:
+        self, condition: bool, yes: Callable[[], Result], no: Callable[[], Result]
+    ) -> Result:
         return yes() if condition else no()
 
     def floats(self, image: np.ndarray) -> np.ndarray:
@@ -45,10 +46,16 @@ class ArrayCanvas:
         return cv2.GaussianBlur(image, (taps, taps), 0, result, borderType=cv2.BORDER_REPLICATE)
 
     def warp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
+        return self._remap(image, flow, cv2.INTER_LINEAR)
+
+    def warp_sharp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
+        return self._remap(image, flow, cv2.INTER_CUBIC)
+
+    def _remap(self, image: np.ndarray, flow: np.ndarray, sampling: int) -> np.ndarray:
         size = self.size(image)
         # OpenCV wants the offset to the source, as (x, y).
         offset = cv2.merge([flow[..., i] * (-size[i] / (CELL * flow.shape[i])) for i in (1, 0)])
-        mode = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+        mode = sampling | cv2.WARP_RELATIVE_MAP
         where, result = self.resize(offset, size), pool.empty(image.shape, image.dtype)
         return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 

@@ -11,7 +11,7 @@ from fdtn_tf.drawing.view import Frame
 BLENDS = ("second", "unmoved", "soft", "blurred", "smeared")
 
 
-def render(canvas: Canvas, maps: Mapping[str, Image], last: Frame) -> Image:
+def render(canvas: Canvas[Image], maps: Mapping[str, Image], last: Frame[Image]) -> Image:
     """The frame that `maps` describe.
 
     `flows` has a first and a second guess, `blends` has the weights of `BLENDS`, and `detail` has

@@ -1,18 +1,18 @@
 """What the network sees of a frame of any size: a small grey copy."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from fdtn_tf.drawing.canvas import Canvas, Image, Size
 
 WORKING_SIDE = 256  # The longest that the short side of the working size gets.
 
 
-class Frame(NamedTuple):
+class Frame(NamedTuple, Generic[Image]):
     full: Image
     working: Image
 
 
-def shrink(canvas: Canvas, image: Image) -> Frame:
+def shrink(canvas: Canvas[Image], image: Image) -> Frame[Image]:
     height, width = canvas.size(image)
     short = canvas.smaller(height, width)
     side = canvas.smaller(short, WORKING_SIDE)
@@ -25,7 +25,7 @@ def shrink(canvas: Canvas, image: Image) -> Frame:
     return Frame(image, canvas.choose(short > side, averaged, lambda: canvas.floats(image)))
 
 
-def network_input(canvas: Canvas, frame: Frame, size: Size | None = None) -> Image:
+def network_input(canvas: Canvas[Image], frame: Frame[Image], size: Size | None = None) -> Image:
     """Grey, at `size` or about half the working size, with sides that are multiples of 16."""
     height, width = size or (
         -16 * canvas.smaller(-((side + 15) // 32), -1) for side in canvas.size(frame.working)

@@ -1,12 +1,12 @@
 """The renderer's image operations in TensorFlow, on batches `[B, H, W, C]`."""
 
 from collections.abc import Callable
-from typing import Any
 
 import tensorflow as tf
 
-from fdtn_tf.drawing.canvas import CELL, Size
+from fdtn_tf.drawing.canvas import CELL, Result, Size
 from fdtn_tf.ops import images
+from fdtn_tf.ops.cubic import cubic_warp
 from fdtn_tf.ops.warp import warp
 
 
@@ -21,10 +21,12 @@ class TensorCanvas:
         _, height, width, _ = images.shape_of(image)
         return height, width
 
-    def smaller(self, a: Any, b: Any) -> Any:
+    def smaller(self, a: int, b: int) -> int:
         return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
 
-    def choose(self, condition: Any, yes: Callable[[], Any], no: Callable[[], Any]) -> tf.Tensor:
+    def choose(
+        self, condition: bool, yes: Callable[[], Result], no: Callable[[], Result]
+    ) -> Result:
         if tf.is_tensor(condition):
             return tf.cond(condition, yes, no)
         return yes() if condition else no()
@@ -33,9 +35,14 @@ class TensorCanvas:
         return image
 
     def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
-        size = self.size(image)
+        return warp(image, self._in_pixels(flow, self.size(image)))
+
+    def warp_sharp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
+        return cubic_warp(image, self._in_pixels(flow, self.size(image)))
+
+    def _in_pixels(self, flow: tf.Tensor, size: Size) -> tf.Tensor:
         scale = tf.cast(size, tf.float32) / (CELL * tf.cast(self.size(flow), tf.float32))
-        return warp(image, images.resize(flow * scale, size))
+        return images.resize(flow * scale, size)
 
     def blend(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
         return self.add_product(a, b - a, weight)

@@ -21,7 +21,7 @@ class Description:
     context: int  # Frames that the model uses; two are enough.
     frame_shape: tuple[int, ...] | None  # (H, W, C), or None for any.
     renderer: str = "direct"  # "warp" takes grey frames and gives maps to draw from.
-    network_size: tuple[int, ...] | None = None  # (H, W) of those grey frames, if it is fixed.
+    network_size: tuple[int, int] | None = None  # (H, W) of those grey frames, if it is fixed.
     leaps: bool = False  # Whether `advance` takes times over one frame.
     batches: bool = True  # Whether the signatures take more than one clip.
     steps: int = 0  # Frames that `serving_default` returns; 0 if there is no such signature.
