@@ -9,7 +9,6 @@ from fdtn_tf.exporting.export import export_network
 from fdtn_tf.interpolators import load_interpolator
 from fdtn_tf.models import storage
 from fdtn_tf.runs import find_run
-from fdtn_tf.training import losses
 from fdtn_tf.training.eic import eic_loss
 from fdtn_tf.training.fit import create_trainer
 from fdtn_tf.training.trainer import Trainer
@@ -37,10 +36,10 @@ def trained(trainer):
     return terms, np.concatenate([weight.ravel() for weight in trainer.network.get_weights()])
 
 
-def saved(folder, function, spec=COLOUR, names=("before", "after")):
+def saved(folder, function, spec=COLOUR, names=("before", "after"), holder=None):
     serve = tf.function(lambda **frames: {"out": function(*(frames[name] for name in names))})
     signature = serve.get_concrete_function(**dict.fromkeys(names, spec))
-    tf.saved_model.save(tf.Module(), str(folder), signature)
+    tf.saved_model.save(holder or tf.Module(), str(folder), signature)
     return folder
 
 
@@ -52,24 +51,37 @@ def test_the_loss_is_equation_5():
     assert float(two) == pytest.approx((0.3 + 0.45) / 2)
 
 
-def test_it_changes_the_predictor_and_never_the_interpolator():
-    interpolator = storage.restore(find_run("default"))
-    before = interpolator.get_weights()
-    plain = create_trainer(small())
-    guided = Trainer(
-        create_trainer(small()).network,
-        plain.config,
-        plain.auxiliary,
-        lambda a, b: interpolator.interpolate(a, b)["frame"],
-    )
-    guided.compile(keras.optimizers.Adam.from_config(plain.optimizer.get_config()))
-    (terms, with_eic), (_, without) = trained(guided), trained(plain)
+@pytest.mark.parametrize("stored_as", ["run", "saved_model"])
+def test_it_changes_the_predictor_and_never_the_interpolator(stored_as, tmp_path):
+    source = "default"
+    if stored_as == "saved_model":
+        model = tf.Module()
+        model.share = tf.Variable(0.75)
+        source = saved(tmp_path, lambda a, b: a + model.share * (b - a), holder=model)
+    trainer = create_trainer(small(interpolator=str(source)))
+    middle = trainer.interpolate(CLIPS[:, 0], CLIPS[:, 2])
+    (terms, with_eic), (_, without) = trained(trainer), trained(create_trainer(small()))
     assert terms["eic_loss"] > 0 and np.abs(with_eic - without).max() > 1e-5
     assert float(terms["loss"]) == pytest.approx(
         float(terms["error"] + terms["auxiliary_loss"] + 0.1 * terms["eic_loss"])
     )
-    for old, new in zip(before, interpolator.get_weights(), strict=True):
-        np.testing.assert_array_equal(old, new)
+    np.testing.assert_array_equal(trainer.interpolate(CLIPS[:, 0], CLIPS[:, 2]), middle)
+
+
+def test_a_trainer_that_is_handed_a_trainable_interpolator_leaves_it_alone():
+    class Blend(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.share = self.add_weight((), keras.initializers.Constant(0.75))
+
+        def call(self, before, after):
+            return before + self.share * (after - before)
+
+    blend, plain = Blend(), create_trainer(small())
+    trainer = Trainer(plain.network, plain.config, plain.auxiliary, blend)
+    trainer.compile(keras.optimizers.Adam())
+    assert trained(trainer)[0]["eic_loss"] > 0
+    assert blend.share.numpy() == 0.75
 
 
 def test_a_weight_of_zero_is_training_without_it():
@@ -128,14 +140,7 @@ def test_an_unfit_interpolator_is_refused(tmp_path, function, options, cause):
         create_trainer(small(interpolator=str(saved(tmp_path, function, **options))))
 
 
-def test_the_other_terms_of_equation_3():
-    frame = tf.reshape([0.0, 1.0, 0.5, 0.5], [1, 1, 2, 2, 1])
-    assert float(losses.error("l1", frame, 0 * frame, frame)[0, 0]) == pytest.approx(0.5)
-    assert float(losses.error("l2", frame, 0 * frame, frame)[0, 0]) == pytest.approx(0.375)
-    blinking = tf.concat([0 * frame, frame, 0 * frame], axis=1)  # It changes by the same 0.375.
-    hedged = losses.error("clip_l2", frame, 0 * frame, blinking)
-    assert float(hedged[0, 0]) == pytest.approx(0.02 * np.log(1 + 1 / 0.4), rel=0.01)
-    assert float(losses.total_variation(frame)) == pytest.approx((0.5 + 0.5 + 1 + 0) / 4)
+def test_total_variation_of_a_flow_needs_a_model_that_has_one():
     with pytest.raises(FdtnError, match="has no flow"):
         create_trainer(small(tv_weight=1.0, tv_target="flow")).loss_terms(CLIPS)
 

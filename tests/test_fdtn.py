@@ -1,11 +1,14 @@
 """The global FDTN. With its learned stages off it must be exact."""
 
+import itertools
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from fdtn_tf import FdtnError, catalog
 from fdtn_tf.models import DenseFDTN, storage
+from fdtn_tf.training.fit import create_trainer
 from tests.helpers import shifted, texture
 
 IMAGE = texture(25, 27, 1)
@@ -40,6 +43,40 @@ def test_more_seeds_filter_the_noise_in_r():
     seeds = np.float32(frames[:, :6] + noise)
     two, six = (np.mean((bare(n)(seeds, steps=8) - frames[:, 6:]) ** 2) for n in (2, 6))
     assert six < 0.7 * two
+
+
+def bouncing_squares():
+    """All 400 clips of 5 frames in which a square bounces diagonally in 13×13 pixels, shuffled."""
+    starts = list(itertools.product(range(10), range(10), (-1, 1), (-1, 1)))
+    clips = np.zeros((len(starts), 5, 13, 13, 1), np.float32)
+    for frames, (y, x, dy, dx) in zip(clips, starts, strict=True):
+        for frame in frames:
+            dy = dy if 0 <= y + dy <= 9 else -dy
+            dx = dx if 0 <= x + dx <= 9 else -dx
+            y, x = y + dy, x + dx
+            frame[y : y + 4, x : x + 4] = 1
+    return np.random.default_rng(0).permutation(clips)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"arch": "fdtn_conv"}, {"arch": "fdtn_fc", "velocity": True, "transform_input": "profiles"}],
+    ids=["as_published", "as_in_the_presets"],
+)
+def test_a_transform_model_learns_to_bounce(options):
+    schedule = {"horizon": 1, "train_steps": 100, "learning_rate": 0.02}
+    config = catalog.configure(height=13, width=13, refine_model=False, **schedule, **options)
+    trainer = create_trainer(config)
+    *batches, unseen = np.split(bouncing_squares(), 4)
+
+    def error():
+        return np.mean((trainer.network(unseen[:, :2], steps=3) - unseen[:, 2:]) ** 2)
+
+    assert error() > 0.03
+    train_step = tf.function(trainer.train_step, autograph=False)
+    for step in range(config.training.train_steps):
+        train_step(tf.constant(batches[step % 3][:, :3]))
+    assert error() < 0.001
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import tensorflow as tf
 from fdtn_tf.interpolators import SuperSloMo, load_interpolator
 from fdtn_tf.interpolators.sepconv import separable_filter
 from fdtn_tf.training.flow_targets import future_flows
-from tests.helpers import pan, psnr
+from tests.helpers import pan, psnr, shifted, texture
 
 
 def test_the_default_interpolator_follows_motion_at_an_odd_size():
@@ -22,10 +22,37 @@ def test_separable_kernels_pick_the_pixel_that_they_point_at():
 
 
 @pytest.mark.parametrize("time", [0.25, 0.9])
-def test_super_slomo_takes_any_time(time):
+def test_super_slomo_weighs_the_nearer_frame_more(time):
     black, white = tf.zeros((1, 16, 16, 1)), tf.ones((1, 16, 16, 1))
     frame = SuperSloMo((16, 16, 1)).interpolate(black, white, time)["frame"]
     np.testing.assert_allclose(frame, time, atol=1e-3)
+
+
+@pytest.mark.parametrize("time", [0.25, 0.5, 0.75])
+def test_super_slomo_puts_a_moving_texture_where_it_is_at_that_time(time):
+    image, motion = texture(32, 32, 1), np.float32([4, -8])
+    model = with_known_flows(forward=motion, backward=-motion)
+    frame = model.interpolate(image[None], shifted(image, *motion)[None], time)["frame"]
+    inside = np.s_[8:-8, 8:-8]
+    np.testing.assert_allclose(frame[0][inside], shifted(image, *time * motion)[inside], atol=1e-4)
+
+
+def test_super_slomo_combines_unequal_flows_by_its_papers_formula():
+    forward, backward, t = np.float32([4, -8]), np.float32([-1, 2.5]), 0.3
+    frames = tf.zeros((1, 32, 32, 1))
+    flows = with_known_flows(forward, backward).interpolate(frames, frames, t)["flow"]
+    to_before = -(1 - t) * t * forward + t**2 * backward
+    to_after = (1 - t) ** 2 * forward - t * (1 - t) * backward
+    # The paper samples at x + F, and `warp` at x - flow.
+    np.testing.assert_allclose(flows[0, 5, 5], -np.r_[to_before, to_after], atol=1e-5)
+
+
+def with_known_flows(forward, backward):
+    """An untrained Super SloMo, whose first U-Net finds these two flows at every pixel."""
+    model = SuperSloMo((32, 32, 1))
+    # The U-Net gives half of each flow, and the backward one negated. Its offsets count a tenth.
+    model.computation.offsets.bias.assign(10 * np.r_[forward, -backward] / 2)
+    return model
 
 
 def test_flow_targets_have_the_sign_and_axes_of_warp():
