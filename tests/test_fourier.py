@@ -1,13 +1,10 @@
-import contextlib
-
 import numpy as np
 import pytest
 import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fdtn_tf.ops import fourier
-from fdtn_tf.ops.portable import portable_kernels
+from fdtn_tf.ops import fourier, kernels
 from tests.helpers import shifted, texture
 
 SIZE = 21, 31
@@ -19,11 +16,11 @@ def rolled(dy, dx):
     return np.roll(IMAGE, (dy, dx), (1, 2))
 
 
-@pytest.mark.parametrize("target", [None, "cpu", "gpu"])
+@pytest.mark.parametrize("target", kernels.BACKENDS)
 @pytest.mark.parametrize("size", [(40, 40), (7, 9), (1, 12)])
 def test_every_kernel_agrees_with_numpy(target, size):
     frames = np.random.default_rng(1).random((2, *size, 3), np.float32)
-    with portable_kernels(target) if target else contextlib.nullcontext():
+    with kernels.use(target):
         real, imag = fourier.forward(tf.constant(frames))
         back = fourier.inverse((real, imag), size)
     expected = np.fft.rfft2(frames.transpose(0, 3, 1, 2))

@@ -1,30 +1,27 @@
-import contextlib
-
 import cv2
 import numpy as np
 import pytest
 import tensorflow as tf
 from scipy import ndimage
 
-from fdtn_tf.ops import images
-from fdtn_tf.ops.portable import portable_kernels
+from fdtn_tf.ops import images, kernels
 from fdtn_tf.ops.warp import warp
 
 
-@pytest.fixture(params=[None, "cpu", "gpu"])
-def kernels(request):
-    with portable_kernels(request.param) if request.param else contextlib.nullcontext():
+@pytest.fixture(params=kernels.BACKENDS)
+def backend(request):
+    with kernels.use(request.param):
         yield
 
 
-def test_warp_matches_tensorflow_addons(data, kernels):
+def test_warp_matches_tensorflow_addons(data, backend):
     reference = np.load(data / "reference/addons_dense_image_warp.npz")
     result = warp(tf.constant(reference["image"]), tf.constant(reference["flow"]))
     np.testing.assert_allclose(result, reference["warped"], atol=1e-5)
 
 
 @pytest.mark.parametrize("channels", [1, 3])
-def test_warp_matches_scipy_inside_and_beyond_the_edges(kernels, channels):
+def test_warp_matches_scipy_inside_and_beyond_the_edges(backend, channels):
     rng = np.random.default_rng(0)
     frames = rng.random((2, 9, 14, channels), np.float32)
     flow = np.float32(rng.normal(0, 4, (2, 9, 14, 2)))
@@ -38,7 +35,7 @@ def test_warp_matches_scipy_inside_and_beyond_the_edges(kernels, channels):
 
 
 @pytest.mark.parametrize("channels", [1, 2])
-def test_filters_match_opencv(kernels, channels):
+def test_filters_match_opencv(backend, channels):
     image = np.random.default_rng(0).random((16, 24, channels), np.float32)
     edge, batch = {"borderType": cv2.BORDER_REPLICATE}, tf.constant(image[None])
     pairs = [

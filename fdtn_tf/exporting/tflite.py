@@ -17,7 +17,8 @@ from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, 
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
-from fdtn_tf.ops.portable import pieces, portable_kernels
+from fdtn_tf.ops import kernels
+from fdtn_tf.ops.images import pieces
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
 
@@ -40,7 +41,7 @@ def convert_run(run: Run, target: str) -> bytes:
 
 def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) -> bytes:
     """With a fixed size and `export.steps`, the model also has `serving_default`."""
-    with portable_kernels(export.target):
+    with kernels.use(export.target):
         signatures, description = _signatures(network, config, export)
     with tempfile.TemporaryDirectory() as folder:
         save(network, signatures, Path(folder))

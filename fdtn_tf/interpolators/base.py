@@ -7,7 +7,7 @@ from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.network import Network
 
 
-class Interpolator(Network):
+class Interpolator(Network[ScaleOptions]):
     """Makes the frame between two grey or colour frames of any size, differentiably."""
 
     options_type = ScaleOptions

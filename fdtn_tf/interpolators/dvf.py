@@ -6,6 +6,7 @@ from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
 from fdtn_tf.ops import images
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 
@@ -19,7 +20,7 @@ class DeepVoxelFlow(Interpolator):
         self.blend = conv(1, 1, last=True)
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
-        size = images.shape_of(before)[1:3]
+        size = shape_of(before)[1:3]
         hidden, flow = self.backbone(images.grey(before), images.grey(after))
         flow = images.resize(flow, size)
         weight = images.resize(tf.sigmoid(self.blend(hidden)), size)

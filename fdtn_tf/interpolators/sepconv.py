@@ -6,7 +6,8 @@ import tensorflow as tf
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
-from fdtn_tf.ops import images
+from fdtn_tf.ops import channels, images
+from fdtn_tf.ops.shapes import shape_of
 
 _PUBLISHED_REACH, _LEAST_REACH = 25, 4
 
@@ -27,13 +28,13 @@ class SepConv(Interpolator):
         self.share = conv(1, 1, last=True)
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
-        size = images.shape_of(before)[1:3]
+        size = shape_of(before)[1:3]
         hidden, flow = self.backbone(images.grey(before), images.grey(after))
         dy, dx = tf.split(tf.clip_by_value(flow, -self.reach, self.reach), 2, axis=3)
         taps = np.arange(-self.reach, self.reach + 1, dtype=np.float32)
         kernels = []
         for head, centre in zip(self.heads, (-dy, -dx, dy, dx), strict=True):
-            free = images.combine(0.1 * head(hidden), np.eye(len(taps)) - 1 / len(taps))
+            free = channels.mix(0.1 * head(hidden), np.eye(len(taps)) - 1 / len(taps))
             kernels.append(images.resize(_tent(centre - taps) + free, size))
         share = images.resize(tf.sigmoid(self.share(hidden)), size)
         early, late = separable_filter(before, *kernels[:2]), separable_filter(after, *kernels[2:])
@@ -48,7 +49,7 @@ def _tent(distance: tf.Tensor) -> tf.Tensor:
 def separable_filter(frames: tf.Tensor, vertical: tf.Tensor, horizontal: tf.Tensor) -> tf.Tensor:
     """Correlates `frames` `[B, H, W, C]` with per-pixel kernels `[B, H, W, K]`; edges repeat."""
     taps = vertical.shape[3]
-    _, height, width, _ = images.shape_of(frames)
+    _, height, width, _ = shape_of(frames)
     padded = tf.transpose(images.pad_edges(frames, taps // 2), [0, 3, 1, 2])
     rows, columns = (tf.unstack(kernel[:, None], axis=4) for kernel in (vertical, horizontal))
     shifted = [padded[..., x : x + width] for x in range(taps)]

@@ -6,7 +6,8 @@ import tensorflow as tf
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
-from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops import channels, images, vectors
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 
@@ -22,13 +23,13 @@ class SuperSloMo(Interpolator):
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor, time: float = 0.5) -> Tensors:
         """The frame at `time`, from 0 at `before` to 1 at `after`."""
-        size = images.shape_of(before)[1:3]
+        size = shape_of(before)[1:3]
         greys = images.grey(before), images.grey(after)
         _, both = self.computation(*greys)
         # The second field is the flow from `after` to `before`, negated, so both start alike.
         rest = 1 - time
         quadratic = np.array([[rest * time, -rest * rest], [time * time, -rest * time]])
-        flows = images.combine(2 * both, np.kron(quadratic, np.eye(2)))
+        flows = channels.mix(2 * both, np.kron(quadratic, np.eye(2)))
 
         def moved(frames: tuple[tf.Tensor, tf.Tensor], flows: tf.Tensor) -> list[tf.Tensor]:
             parts = zip(frames, tf.split(flows, 2, axis=3), strict=True)

@@ -9,6 +9,7 @@ from fdtn_tf.config import ScaleOptions
 from fdtn_tf.layers.base import Block, conv
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.motion_cues import SCALES, motion_cues
+from fdtn_tf.ops.shapes import shape_of
 
 _NARROWEST = 16  # CPUs take as long for fewer channels.
 
@@ -58,7 +59,7 @@ class Backbone(Block):
             hidden = level(images.pool(hidden, 2, 2) if skips else hidden)
             skips.append(hidden)
         for level, skip in zip(self.decoder[::-1], skips[-2::-1], strict=True):
-            hidden = images.resize(hidden, images.shape_of(skip)[1:3])
+            hidden = images.resize(hidden, shape_of(skip)[1:3])
             hidden = level(tf.concat([hidden, skip], axis=3))
         flows = vectors.weighted_sums(motions, self.gains(hidden)) + 0.1 * self.offsets(hidden)
         return hidden, flows

@@ -6,13 +6,13 @@ import tensorflow as tf
 
 from fdtn_tf.errors import mismatch
 from fdtn_tf.layers.base import Tensors
-from fdtn_tf.models.network import Network
+from fdtn_tf.models.network import Network, Options
 
 Time: TypeAlias = tf.Tensor | float
 SEED = "seed"  # In training, the entry of the state that has the random seed of the step.
 
 
-class FramePredictor(Network):
+class FramePredictor(Network[Options]):
     """Takes in frames one at a time and gives the ones that follow.
 
     The state is a dict of batch-first tensors. After `context` frames it no longer depends on
@@ -38,6 +38,14 @@ class FramePredictor(Network):
     def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
         """The state and the outputs `time` frames later, for `time` in (0, 1]."""
         raise NotImplementedError
+
+    def measured_motion(self, state: Tensors) -> tf.Tensor | None:
+        """The motion in a state that `observe` gave, or None if the model measures none.
+
+        It is `[B, h, w, 2]`, on a grid of any size over the frame: `(dy, dx)` per frame time, as
+        shares of the frame's height and width.
+        """
+        return None
 
     def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
         """The frame that the outputs of `advance` describe, given the newest real one."""

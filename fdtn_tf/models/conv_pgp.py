@@ -7,14 +7,14 @@ import tensorflow as tf
 from fdtn_tf.config import Settings
 from fdtn_tf.layers.base import Tensors, serializable
 from fdtn_tf.models.frame_by_frame import FrameByFrame
-from fdtn_tf.ops.images import shape_of
+from fdtn_tf.ops.shapes import shape_of
 
 _FACTORS, _MAPPINGS, _KERNEL = 36, 20, 11
 _STRIDE = 2  # A quarter of the work, and filters this wide still overlap fivefold.
 
 
 @serializable
-class ConvPGP(FrameByFrame):
+class ConvPGP(FrameByFrame[Settings]):
     """A gated autoencoder: m = sigmoid(W (U x1 * V x2)), and x3 = V' (U x2 * W' m).
 
     U and V also see each pixel's coordinates, which is how the model can know of walls.

@@ -14,6 +14,7 @@ from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops import images, vectors
 from fdtn_tf.ops.motion_cues import SCALES, motion_cues
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 _PAINT = 4  # Channels that the frame generator brings up to the size of the frame.
@@ -28,12 +29,12 @@ class Generator(Block):
         self.fine = conv(scaled(options, 512), 3)
 
     def call(self, code: tf.Tensor, skip: tf.Tensor) -> tf.Tensor:
-        hidden = images.resize(self.coarse(code), images.shape_of(skip)[1:3])
+        hidden = images.resize(self.coarse(code), shape_of(skip)[1:3])
         return self.fine(tf.concat([hidden, skip], axis=3))
 
 
 @serializable
-class DualMotionGAN(FrameByFrame):
+class DualMotionGAN(FrameByFrame[ScaleOptions]):
     """One variational motion encoder feeds a frame generator and a flow generator.
 
     Each checks the other: the generated `flow` warps the newest frame into `warped`, and a flow
@@ -59,7 +60,7 @@ class DualMotionGAN(FrameByFrame):
 
     def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
         frames = self.window(state)
-        newest, size = frames[-1], images.shape_of(frames[-1])[1:3]
+        newest, size = frames[-1], shape_of(frames[-1])[1:3]
         greys, memory = [images.grey(frame) for frame in frames], None
         for pair in itertools.pairwise(greys):
             motions, cues = map(tf.stop_gradient, motion_cues(*pair, self.options.stride))
@@ -100,4 +101,4 @@ class DualMotionGAN(FrameByFrame):
         else:
             seen = [part * np.ones(3, np.float32) for part in seen]
         change = 0.1 * self.pixels(tf.concat([paint, *seen], axis=3))
-        return change[..., : images.shape_of(newest)[3]]
+        return change[..., : shape_of(newest)[3]]

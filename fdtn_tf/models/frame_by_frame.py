@@ -4,9 +4,10 @@ import tensorflow as tf
 
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import FramePredictor, Time
+from fdtn_tf.models.network import Options
 
 
-class FrameByFrame(FramePredictor):
+class FrameByFrame(FramePredictor[Options]):
     """The state holds the last `context` frames, as `frame0` (the newest), `frame1` and so on.
 
     The first frame stands in for those before it. A fraction of a step fades between two frames.

@@ -1,7 +1,7 @@
 """What predictors and interpolators share."""
 
 import dataclasses
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import keras
 import tensorflow as tf
@@ -9,8 +9,10 @@ import tensorflow as tf
 from fdtn_tf.config import DataConfig, Settings
 from fdtn_tf.layers.base import Tensors
 
+Options = TypeVar("Options", bound=Settings)
 
-class Network(keras.Model):
+
+class Network(keras.Model, Generic[Options]):
     """A model of the catalog, built at construction and serialised by its options.
 
     Args:
@@ -19,7 +21,7 @@ class Network(keras.Model):
         **options: The fields of `options_type`, and Keras's own arguments.
     """
 
-    options_type: ClassVar[type[Settings]]
+    options_type: type[Options]
     any_size: ClassVar[bool] = False  # Whether it also takes frames of other shapes.
 
     def __init__(
@@ -30,13 +32,14 @@ class Network(keras.Model):
     ) -> None:
         own = self.options_type.names()
         super().__init__(**{name: value for name, value in options.items() if name not in own})
-        self.options: Any = self.options_type.pick(options)
+        self.options: Options = self.options_type.pick(options)
         self.frame_shape = tuple(frame_shape)
         self.context = context
         self.create_layers()
         self(keras.ops.zeros((1, context, *frame_shape)))
 
     def create_layers(self) -> None:
+        """Creates the layers as attributes, from `options`, `frame_shape` and `context`."""
         raise NotImplementedError
 
     def split(self, clips: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -58,9 +61,11 @@ class Network(keras.Model):
         """The layers build themselves in the first call."""
 
     def get_config(self) -> dict[str, Any]:
+        """The arguments that make this network again, for Keras's serialisation."""
         own = {"name": self.name, "frame_shape": self.frame_shape, "context": self.context}
         return own | dataclasses.asdict(self.options)
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
+        """The network that `get_config` describes, with fresh weights."""
         return cls(**config)

@@ -23,7 +23,7 @@ class Residual(Block):
 
 
 @serializable
-class VideoLadderNetwork(FrameByFrame):
+class VideoLadderNetwork(FrameByFrame[Settings]):
     """Three levels, each joined from encoder to decoder by a ConvLSTM and by a plain shortcut.
 
     The state also holds each level's `memory` of all frames but the newest.

@@ -7,6 +7,7 @@ import tensorflow as tf
 from fdtn_tf.drawing.canvas import CELL, Result, Size
 from fdtn_tf.ops import images
 from fdtn_tf.ops.cubic import cubic_warp
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 
@@ -18,7 +19,7 @@ class TensorCanvas:
     resize = staticmethod(images.resize)
 
     def size(self, image: tf.Tensor) -> Size:
-        _, height, width, _ = images.shape_of(image)
+        _, height, width, _ = shape_of(image)
         return height, width
 
     def smaller(self, a: int, b: int) -> int:

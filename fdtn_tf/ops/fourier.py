@@ -8,12 +8,12 @@ positive downward and to the right.
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.ops.images import split
-from fdtn_tf.ops.portable import is_for_gpu, is_portable, pieces
+from fdtn_tf.ops import kernels
+from fdtn_tf.ops.channels import split
+from fdtn_tf.ops.images import pieces
+from fdtn_tf.ops.kernels.reference import Spectrum
 
-Spectrum = tuple[tf.Tensor, tf.Tensor]
 Size = tuple[int, int]
-_TINY = 1e-11
 
 
 def phase_difference(h0: Spectrum, h1: Spectrum) -> Spectrum:
@@ -32,23 +32,13 @@ def cross_power(h0: Spectrum, h1: Spectrum) -> Spectrum:
 
 
 def magnitude(h: Spectrum) -> tf.Tensor:
-    """A tiny constant under the root keeps the gradient at zero finite."""
-    if is_for_gpu():
-        real, imag = unit(h)
-        return real * h[0] + imag * h[1]
-    return tf.sqrt(tf.square(h[0]) + tf.square(h[1]) + _TINY**2)
+    """The length of each frequency."""
+    return kernels.current().magnitude(h)
 
 
 def unit(h: Spectrum) -> Spectrum:
     """Each frequency at length 1, or 0 where it is absent."""
-    if is_for_gpu():  # Squares would leave the range of float16.
-        larger = tf.maximum(tf.maximum(tf.abs(h[0]), tf.abs(h[1])), _TINY)
-        larger += tf.cast(larger <= 0, tf.float32)
-        h = h[0] / larger, h[1] / larger
-        length = tf.sqrt(tf.maximum(tf.square(h[0]) + tf.square(h[1]), 1.0))
-    else:
-        length = magnitude(h)
-    return h[0] / length, h[1] / length
+    return kernels.current().unit(h)
 
 
 def mirror(r: Spectrum, weights: tf.Tensor) -> Spectrum:
@@ -118,35 +108,9 @@ def solve(moments: tf.Tensor, target: tf.Tensor, damping: float) -> tf.Tensor:
 
 def forward(frames: tf.Tensor) -> Spectrum:
     """The spectrum of `frames` `[B, H, W, C]`."""
-    planes = tf.transpose(frames, [0, 3, 1, 2])
-    if not is_portable():
-        spectrum = tf.signal.rfft2d(planes)
-        return tf.math.real(spectrum), tf.math.imag(spectrum)
-    height, width = planes.shape[2:]
-    rows = np.fft.rfft(np.eye(width))
-    along_rows = _times(planes, rows.real), _times(planes, rows.imag)
-    return _along_columns(along_rows, np.fft.fft(np.eye(height)))
+    return kernels.current().rfft2(tf.transpose(frames, [0, 3, 1, 2]))
 
 
 def inverse(h: Spectrum, size: Size) -> tf.Tensor:
     """The frames `[B, H, W, C]` of a spectrum."""
-    if is_portable():
-        real, imag = _along_columns(h, np.fft.ifft(np.eye(size[0])))
-        basis = np.eye(real.shape[-1])
-        planes = _times(real, np.fft.irfft(basis, size[1]))
-        planes += _times(imag, np.fft.irfft(1j * basis, size[1]))
-    else:
-        planes = tf.signal.irfft2d(tf.complex(*h), size)
-    return tf.transpose(planes, [0, 2, 3, 1])
-
-
-def _times(planes: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
-    return tf.matmul(planes, matrix.astype(np.float32))
-
-
-def _along_columns(h: Spectrum, matrix: np.ndarray) -> Spectrum:
-    # GPU delegates take `x @ constant` but not `constant @ x`, hence the transposes.
-    both = tf.transpose(tf.concat(h, axis=2), [0, 1, 3, 2])
-    product = _times(both, np.block([[matrix.real, matrix.imag], [-matrix.imag, matrix.real]]))
-    real, imag = pieces(tf.transpose(product, [0, 1, 3, 2]), 2, axis=2)
-    return real, imag
+    return tf.transpose(kernels.current().irfft2(h, size), [0, 2, 3, 1])

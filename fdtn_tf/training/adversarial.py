@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from fdtn_tf.layers.base import Block, Tensors
 from fdtn_tf.models.network import Network
-from fdtn_tf.ops import images
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.training.flow_targets import future_flows
 
 
@@ -31,7 +31,7 @@ class Critic(Block):
         self.network = keras.Sequential([inputs, *hidden, score])
 
     def call(self, clips: tf.Tensor) -> tf.Tensor:
-        return tf.reduce_mean(self.network(tf.reshape(clips, [-1, *images.shape_of(clips)[2:]])))
+        return tf.reduce_mean(self.network(tf.reshape(clips, [-1, *shape_of(clips)[2:]])))
 
     def distance(self, real: tf.Tensor, fakes: Sequence[tf.Tensor]) -> tf.Tensor:
         return self(real) - tf.add_n([self(fake) for fake in fakes]) / len(fakes)

@@ -14,7 +14,7 @@ from fdtn_tf.ops import fourier
 from fdtn_tf.ops.images import zeros_like
 
 
-class FDTN(FramePredictor):
+class FDTN(FramePredictor[FdtnOptions]):
     """Phase difference, Transform Model, phase addition, Refine Model.
 
     With more than two frames of context, R is filtered over all of their pairs. The state holds

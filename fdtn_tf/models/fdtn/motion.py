@@ -9,8 +9,7 @@ from fdtn_tf.models.base import Time
 from fdtn_tf.models.fdtn.transform import MIRROR_SIGNS
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
-from fdtn_tf.ops.images import zeros_like
-from fdtn_tf.ops.portable import pieces
+from fdtn_tf.ops.images import pieces, zeros_like
 
 
 def pack(spectrum: Spectrum) -> tf.Tensor:

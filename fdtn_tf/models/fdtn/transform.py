@@ -10,7 +10,7 @@ from fdtn_tf.layers.base import Block
 from fdtn_tf.layers.location_conv import LocationConv2D
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Size, Spectrum
-from fdtn_tf.ops.portable import pieces
+from fdtn_tf.ops.images import pieces
 
 Head = Callable[[int], keras.layers.Layer]  # Number of outputs -> [B, H, W, C] to [B, outputs].
 

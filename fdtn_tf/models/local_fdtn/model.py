@@ -11,7 +11,7 @@ from fdtn_tf.models.base import FramePredictor, Time
 from fdtn_tf.models.local_fdtn.motion import LEVELS, LocalMotion, pyramid
 from fdtn_tf.models.local_fdtn.refine import LocalRefine
 from fdtn_tf.models.local_fdtn.transform import HINTS, PERIODS, LocalTransform
-from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops import channels, images, vectors
 from fdtn_tf.ops.canvas import TensorCanvas
 from fdtn_tf.ops.images import zeros_like
 from fdtn_tf.ops.warp import warp
@@ -21,7 +21,7 @@ _GREYS = [f"grey{level}" for level in range(LEVELS)]
 
 
 @serializable
-class LocalFDTN(FramePredictor):
+class LocalFDTN(FramePredictor[StageOptions]):
     """Predicts grey or colour frames of any size. `advance` takes any positive time.
 
     Each prediction is drawn from the newest real frame, so errors do not compound. Vectors are
@@ -89,7 +89,7 @@ class LocalFDTN(FramePredictor):
             changes, hints = self.transform(*history, pair["texture"])
         else:
             changes, hints = zeros_like(shift, 2 * PERIODS), zeros_like(shift, HINTS + 1)
-        hints, front = images.split(hints, [HINTS, 1])
+        hints, front = channels.split(hints, [HINTS, 1])
         traits = [0.5 * tf.math.log(30 * errors + 0.03), 2 * hints]
         busiest = tf.reduce_max(new["errors"], axis=[1, 2, 3], keepdims=True)
         return new | {
@@ -103,8 +103,8 @@ class LocalFDTN(FramePredictor):
         elapsed = state["elapsed"] + time
         starts, lengths = np.arange(PERIODS, dtype=np.float32), [1.0] * (PERIODS - 1) + [1e4]
         spent = tf.minimum(tf.nn.relu(elapsed - starts), lengths)
-        spent = images.combine(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
-        change = images.combine(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
+        spent = channels.mix(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
+        change = channels.mix(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
         velocity = _newest(state["motions"])
         shift = elapsed * velocity + change
         guesses = _origins(shift, state["front"])
@@ -127,7 +127,7 @@ class LocalFDTN(FramePredictor):
 
 
 def _newest(motions: tf.Tensor) -> tf.Tensor:
-    return images.split(motions, [2, motions.shape[3] - 2])[0]
+    return channels.split(motions, [2, motions.shape[3] - 2])[0]
 
 
 def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
@@ -142,11 +142,11 @@ def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
 
 def _detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
     """The mean flow, and how much detail finer than the working size survives the blends."""
-    first, second = images.split(flows, [2, 2])
-    share, unmoved, soft, blurred, _ = images.split(blends)
+    first, second = channels.split(flows, [2, 2])
+    share, unmoved, soft, blurred, _ = channels.split(blends)
     moving = first + share * (second - first)
     spread = vectors.lengths(tf.concat([second - first, moving], axis=3))
     mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)
-    smear = images.combine(mixing * spread, np.ones((2, 1)))
+    smear = channels.mix(mixing * spread, np.ones((2, 1)))
     amount = tf.square((1 - tf.nn.relu(soft)) * (1 - blurred)) * tf.exp(-4 * smear)
     return tf.concat([(1 - unmoved) * moving, amount], axis=3)

@@ -8,7 +8,7 @@ import tensorflow as tf
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Block, Tensors, conv
 from fdtn_tf.models.local_fdtn import windows
-from fdtn_tf.ops import fourier, images, vectors
+from fdtn_tf.ops import channels, fourier, images, vectors
 from fdtn_tf.ops.warp import inside, warp
 
 LEVELS = 4
@@ -35,7 +35,7 @@ class PhaseStep(Block):
         pooled = images.box(moments, 3)
         energy = _energy(pooled) + 0.01
         both = tf.concat([moments, pooled], axis=3) / energy
-        _, own_target, _, matrix, target, _ = images.split(both, [3, 2, 1, 3, 2, 1])
+        _, own_target, _, matrix, target, _ = channels.split(both, [3, 2, 1, 3, 2, 1])
         step = fourier.solve(matrix, target, 0.02)
         detail = tf.stop_gradient(flow - images.box(flow, 5))
         features = vectors.squash(tf.concat([both, step, detail], axis=3))
@@ -45,11 +45,13 @@ class PhaseStep(Block):
         gains = self.gain(hidden) + np.array([1, 0], np.float32)
         flow += vectors.weighted_sums(tf.concat([step, own_target], axis=3), gains)
         prior = np.array([0, 1, 0, 1, 3, 1, 0, 1, 0], np.float32)
-        return vectors.weighted_sums(_neighbours(flow), images.softmax(self.choice(hidden) + prior))
+        return vectors.weighted_sums(
+            _neighbours(flow), channels.softmax(self.choice(hidden) + prior)
+        )
 
 
 def _energy(moments: tf.Tensor) -> tf.Tensor:
-    return images.combine(moments, [[1], [0], [1], [0], [0], [0]])
+    return channels.mix(moments, [[1], [0], [1], [0], [0], [0]])
 
 
 def _neighbours(flow: tf.Tensor) -> tf.Tensor:
@@ -112,7 +114,7 @@ class LocalMotion(Block):
 def _is_cut(moments: tf.Tensor, change: tf.Tensor, later: tf.Tensor) -> tf.Tensor:
     """Whether alignment leaves the frames unrelated (a cut), or the brightness leapt (a flash)."""
     overall = images.mean(moments)
-    left, texture = images.combine(overall, np.eye(6)[:, 5:]) - 0.01, _energy(overall)
+    left, texture = channels.mix(overall, np.eye(6)[:, 5:]) - 0.01, _energy(overall)
     # A flow can fit much of one smooth scene to another, but not its light and dark.
     contrast = images.mean(tf.abs(later - images.mean(later)))
     unlike = tf.minimum(images.mean(tf.abs(change)) - 0.56 * contrast, left - 0.2 * texture)

@@ -6,7 +6,7 @@ import tensorflow as tf
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.drawing.smooth import BLENDS
 from fdtn_tf.layers.base import Block, Tensors, conv
-from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops import channels, images, vectors
 from fdtn_tf.ops.warp import inside, warp
 
 _START = np.array([-1, -4, -1, -3, -1], np.float32)  # Logits of `BLENDS`, close to a plain warp.
@@ -36,9 +36,9 @@ class LocalRefine(Block):
             time: `[B, 1, 1, 1]`, frames since the newest one.
         """
         source = tf.concat([shift, traits], axis=3)
-        found = [warp(source, guess / CELL) for guess in images.split(guesses, [2, 2])]
+        found = [warp(source, guess / CELL) for guess in channels.split(guesses, [2, 2])]
         (first, first_traits), (second, second_traits) = (
-            images.split(part, [2, traits.shape[3]]) for part in found
+            channels.split(part, [2, traits.shape[3]]) for part in found
         )
         flows = tf.concat([first, second], axis=3)
         apart = second - first
@@ -54,7 +54,7 @@ class LocalRefine(Block):
         hidden = self.entry(tf.concat(features, axis=3))
         hidden = hidden + self.here(self.around(hidden))
         # Spreading the two flows along their difference, or along the motion, blurs that way.
-        doubt = tf.tanh(images.combine(sizes, [[0], [0], [1], [1], [1], [1]]))
+        doubt = tf.tanh(channels.mix(sizes, [[0], [0], [1], [1], [1], [1]]))
         directions = tf.concat([apart, 0.3 * tf.stop_gradient(doubt) * first], axis=3)
         flows += vectors.weighted_sums(directions, self.nudges(hidden))
         blends = tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST

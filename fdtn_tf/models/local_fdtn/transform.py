@@ -5,7 +5,7 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.layers.base import Block, conv
-from fdtn_tf.ops import images, vectors
+from fdtn_tf.ops import channels, images, vectors
 
 PERIODS = 3  # The motion is predicted for the first frame, the second, and all later ones.
 HINTS = 8  # Channels passed on to the Refine Model.
@@ -48,8 +48,8 @@ class LocalTransform(Block):
         """
         newest = motions[..., :2]
         steps = np.eye(self.pairs) - np.eye(self.pairs, k=1)
-        changes = images.combine(motions, np.kron(steps[:, 1:], np.eye(2)))
-        changes *= images.combine(known, np.kron(np.eye(self.pairs)[:, 1:], np.ones((1, 2))))
+        changes = channels.mix(motions, np.kron(steps[:, 1:], np.eye(2)))
+        changes *= channels.mix(known, np.kron(np.eye(self.pairs)[:, 1:], np.ones((1, 2))))
         shared = images.spread(images.mean(changes), motions)
         details = [images.box(newest, width) - newest for width in (3, 7)]
         terms = tf.concat([changes, shared, *details], axis=3)
@@ -62,7 +62,7 @@ class LocalTransform(Block):
             images.spread(known, motions),
         ]
         hidden = self._network(tf.concat([tf.stop_gradient(part) for part in features], axis=3))
-        unsteady = tf.tanh(images.combine(sizes[..., self.pairs :], np.ones((2 * self.pairs, 1))))
+        unsteady = tf.tanh(channels.mix(sizes[..., self.pairs :], np.ones((2 * self.pairs, 1))))
         terms = tf.concat([terms, tf.stop_gradient(unsteady) * newest], axis=3)
         return vectors.weighted_sums(terms, 0.3 * self.mix(hidden)), self.hints(hidden)
 
@@ -80,6 +80,6 @@ def _agreement(fields: tf.Tensor) -> tf.Tensor:
     first, second = (
         np.kron(np.eye(count)[:, ends], np.eye(2)) for ends in np.triu_indices(count, 1)
     )
-    products = images.combine(fields, first) * images.combine(fields, second)
+    products = channels.mix(fields, first) * channels.mix(fields, second)
     sums = np.kron(np.eye(first.shape[1] // 2), np.ones((2, 1)))
-    return vectors.squash(images.combine(products, sums))
+    return vectors.squash(channels.mix(products, sums))

@@ -7,7 +7,8 @@ Windows are 8×8 pixels under a Hann taper, `stride` pixels apart. A local spect
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.ops.images import combine, pad_edges
+from fdtn_tf.ops.channels import mix as combine
+from fdtn_tf.ops.images import pad_edges
 
 SIZE = 8
 _CYCLES = [(0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0), (2, 2), (2, -2)]

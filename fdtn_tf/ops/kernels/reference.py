@@ -1,0 +1,116 @@
+"""The kernel interface, with the plain form of each operation. Images are `[B, H, W, C]`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from fdtn_tf.ops.shapes import Side, shape_of
+
+Spectrum = tuple[tf.Tensor, tf.Tensor]  # The real and the imaginary part.
+TINY = 1e-11  # Under a root, its square keeps the gradient at zero finite.
+
+
+class Kernels:
+    """The reference that every backend is tested against."""
+
+    def zeros(self, like: tf.Tensor, channels: Side) -> tf.Tensor:
+        """Zeros in the shape of `like`, but with `channels` on the last axis."""
+        return tf.zeros([*shape_of(like)[:-1], channels])
+
+    def split(self, values: tf.Tensor, count: int, axis: int) -> list[tf.Tensor]:
+        """`count` equal parts along any axis."""
+        return tf.split(values, count, axis)
+
+    def split_channels(self, images: tf.Tensor, sizes: Sequence[int]) -> list[tf.Tensor]:
+        """The channels in groups of `sizes`."""
+        return tf.split(images, sizes, axis=3)
+
+    def take_channels(self, images: tf.Tensor, indices: Sequence[int]) -> tf.Tensor:
+        """The channels at `indices`, which may repeat."""
+        return tf.gather(images, list(indices), axis=3)
+
+    def sum_channels(self, images: tf.Tensor, groups: Sequence[Sequence[int]]) -> tf.Tensor:
+        """One channel per group: the sum of the channels that it lists."""
+        sums = [tf.reduce_sum(tf.gather(images, list(group), axis=3), 3) for group in groups]
+        return tf.stack(sums, axis=3)
+
+    def mix_channels(self, images: tf.Tensor, matrix: np.ndarray) -> tf.Tensor:
+        """Each pixel's channels times a constant float32 `matrix` `[C, new C]`."""
+        return tf.tensordot(images, matrix, 1)
+
+    def softmax(self, logits: tf.Tensor) -> tf.Tensor:
+        """The softmax over each pixel's channels."""
+        return tf.nn.softmax(logits)
+
+    def pad_edges(self, images: tf.Tensor, width: int) -> tf.Tensor:
+        """Repeats the outermost pixels `width` times on every side."""
+        if not width:
+            return images
+        rows = tf.concat([images[:, :1]] * width + [images] + [images[:, -1:]] * width, axis=1)
+        return tf.concat([rows[:, :, :1]] * width + [rows] + [rows[:, :, -1:]] * width, axis=2)
+
+    def neighbours(self, images: tf.Tensor) -> tf.Tensor:
+        """`[B, H, W, 9 C]`: the 3×3 pixels around each one, row by row. The edges repeat."""
+        padded, one = self.pad_edges(images, 1), [1, 1, 1, 1]
+        return tf.image.extract_patches(padded, [1, 3, 3, 1], one, one, "VALID")
+
+    def filter(self, images: tf.Tensor, taps: np.ndarray, stride: int) -> tf.Tensor:
+        """Applies `taps` down and across, centred on blocks of `stride`. The edges repeat."""
+        images = self.pad_edges(images, (len(taps) - stride) // 2)
+        for _ in ("down", "across"):
+            starts = shape_of(images)[1] - len(taps) + 1
+            rows = [tap * images[:, at : at + starts : stride] for at, tap in enumerate(taps)]
+            images = tf.transpose(tf.add_n(rows), [0, 2, 1, 3])
+        return images
+
+    def resize(self, images: tf.Tensor, size: Sequence[Side]) -> tf.Tensor:
+        """Bilinear, with pixel centres at half steps, like OpenCV's `INTER_LINEAR`."""
+        return tf.image.resize(images, size)
+
+    def enlarge(self, images: tf.Tensor, factor: int) -> tf.Tensor:
+        """`resize` by a whole factor."""
+        _, height, width, _ = shape_of(images)
+        return self.resize(images, (factor * height, factor * width))
+
+    def lattice(
+        self, images: tf.Tensor, rows: Sequence[tf.Tensor], columns: Sequence[tf.Tensor]
+    ) -> list[list[tf.Tensor]]:
+        """For each of `rows` and each of `columns`, the pixels `[B, h, w, C]` at those places.
+
+        Places are whole floats `[B, h, w, 1]`, inside the images.
+        """
+
+        def pixels(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
+            place = tf.cast(tf.concat([row, column], axis=3), tf.int32)
+            return tf.gather_nd(images, place, batch_dims=1)
+
+        return [[pixels(row, column) for column in columns] for row in rows]
+
+    def corners(self, images: tf.Tensor, row: tf.Tensor, column: tf.Tensor) -> list[tf.Tensor]:
+        """The top left, top right, bottom left and bottom right pixels of 2×2 blocks.
+
+        `row` and `column` `[B, H, W, 1]` are whole floats that place each block's bottom right
+        pixel, from 0 to H and W. The edges repeat.
+        """
+        top, bottom = self.lattice(self.pad_edges(images, 1), [row, row + 1], [column, column + 1])
+        return top + bottom
+
+    def rfft2(self, planes: tf.Tensor) -> Spectrum:
+        """`numpy.fft.rfft2` of `planes` `[B, C, H, W]`."""
+        spectrum = tf.signal.rfft2d(planes)
+        return tf.math.real(spectrum), tf.math.imag(spectrum)
+
+    def irfft2(self, spectrum: Spectrum, size: tuple[int, int]) -> tf.Tensor:
+        """`numpy.fft.irfft2`: the planes `[B, C, *size]` of a spectrum."""
+        return tf.signal.irfft2d(tf.complex(*spectrum), size)
+
+    def magnitude(self, spectrum: Spectrum) -> tf.Tensor:
+        """The length of each frequency."""
+        real, imag = spectrum
+        return tf.sqrt(tf.square(real) + tf.square(imag) + TINY**2)
+
+    def unit(self, spectrum: Spectrum) -> Spectrum:
+        """Each frequency at length 1, or 0 where it is absent."""
+        length = self.magnitude(spectrum)
+        return spectrum[0] / length, spectrum[1] / length

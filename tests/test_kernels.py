@@ -1,0 +1,68 @@
+"""Every backend computes what the plain reference does."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from fdtn_tf.ops import kernels
+from fdtn_tf.ops.kernels import Kernels
+
+RNG = np.random.default_rng(0)
+GREY, THREE = (np.float32(RNG.normal(size=(2, 8, 16, depth))) for depth in (1, 3))
+WIDE = np.float32(RNG.normal(size=(1, 4, 600, 1)))  # Too wide for TensorFlow's full matrices.
+ROW, COLUMN = (np.float32(RNG.integers(side + 1, size=(2, 8, 16, 1))) for side in (8, 16))
+FILTERS = (np.array([1, 2, 1]) / 4, 1), (np.full(4, 0.25), 2), (np.arange(5) / 10, 1)
+SPECTRUM = THREE * (THREE > 0), 300 * THREE[::-1] * (THREE > 0)
+
+# The arguments of each call: the tensors, and then the constants.
+CALLS = {
+    "zeros": [([THREE], [5]), ([THREE[0, 0]], [2])],
+    "split": [([THREE], [2, 1]), ([THREE], [2, 0])],
+    "split_channels": [([THREE], [[2, 1]]), ([THREE], [[1, 1, 1]])],
+    "take_channels": [([THREE], [[2, 0, 0, 1]])],
+    "sum_channels": [([THREE], [[[0, 2], [1], range(3)]])],
+    "mix_channels": [([THREE], [np.float32(RNG.normal(size=(3, 2)))])],
+    "softmax": [([10 * THREE], [])],
+    "pad_edges": [([THREE], [2])],
+    "neighbours": [([THREE], [])],
+    "filter": [([images], list(how)) for images in (GREY, THREE, WIDE) for how in FILTERS],
+    "resize": [([images], [(5, 21)]) for images in (THREE, WIDE)],
+    "enlarge": [([THREE], [4])],
+    "lattice": [([THREE, [ROW // 2, ROW // 3], [COLUMN // 2]], [])],
+    "corners": [([images, ROW, COLUMN], []) for images in (GREY, THREE)],
+    "rfft2": [([THREE], [])],
+    "irfft2": [([Kernels().rfft2(THREE)], [(16, 3)])],
+    "magnitude": [([SPECTRUM], [])],
+    "unit": [([SPECTRUM], [])],
+}
+ANY_SIZE = "zeros", "pad_edges", "neighbours", "filter", "resize", "enlarge", "corners"
+
+
+def assert_same(results, expected):
+    for ours, plain in zip(tf.nest.flatten(results), tf.nest.flatten(expected), strict=True):
+        assert ours.shape == plain.shape
+        np.testing.assert_allclose(ours, plain, atol=2e-5, rtol=1e-5)
+
+
+def test_no_operation_goes_untested():
+    assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")}
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "cpu", "gpu"])
+@pytest.mark.parametrize("name", CALLS)
+def test_a_backend_matches_the_reference(backend, name):
+    for arrays, constants in CALLS[name]:
+        tensors = tf.nest.map_structure(tf.constant, arrays)
+        results = getattr(kernels.BACKENDS[backend], name)(*tensors, *constants)
+        assert_same(results, getattr(Kernels(), name)(*tensors, *constants))
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "cpu"])
+@pytest.mark.parametrize("name", ANY_SIZE)
+def test_a_backend_matches_the_reference_at_an_unknown_size(backend, name):
+    operation = getattr(kernels.BACKENDS[backend], name)
+    for arrays, constants in CALLS[name]:
+        specs = [tf.TensorSpec([None] * (each.ndim - 1) + [each.shape[-1]]) for each in arrays]
+        graph = tf.function(lambda x, rest=constants: operation(*x, *rest), autograph=False)
+        results = graph.get_concrete_function(specs)(list(map(tf.constant, arrays)))
+        assert_same(results, getattr(Kernels(), name)(*map(tf.constant, arrays), *constants))
