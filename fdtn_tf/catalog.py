@@ -22,11 +22,13 @@ class Architecture:
 
 @dataclasses.dataclass(frozen=True)
 class Dataset:
-    factory: str  # (DataConfig, split) -> a sampler of clips.
-    natural: bool = False  # Footage of any size, which the pipeline crops and augments.
+    """A row of `DATASETS`. Its defaults replace those of the settings with the same names."""
+
+    factory: str  # (DataConfig, split) -> a `Sampler`.
     stand_in: str | None = None  # A like factory that needs no files, to check exports with.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     fixed_test: bool = True  # Whether its test split is the same for everyone.
+    evaluation_defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
 def _fdtn(name: str) -> Architecture:
@@ -91,8 +93,13 @@ _FOOTAGE = {
 
 
 def _footage(factory: str, fixed_test: bool = True, **defaults: Any) -> Dataset:
-    stand_in = "fdtn_tf.data.scenes:sampler"
-    return Dataset(f"fdtn_tf.data.{factory}", True, stand_in, _FOOTAGE | defaults, fixed_test)
+    return Dataset(
+        f"fdtn_tf.data.{factory}",
+        stand_in="fdtn_tf.data.scenes:sampler",
+        defaults=_FOOTAGE | defaults,
+        fixed_test=fixed_test,
+        evaluation_defaults={"channels": 3},  # Trained on grey, and scored in colour.
+    )
 
 
 DATASETS = {

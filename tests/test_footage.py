@@ -92,9 +92,9 @@ def test_one_long_video_is_split_by_time(tmp_path):
         tmp_path / "long.npy", np.arange(250, dtype=np.uint8).repeat(256).reshape(-1, 16, 16, 1)
     )
     data, rng = config("videos", tmp_path), np.random.default_rng(0)
+    samplers = [open_sampler(data, split) for split in ("train", "validation", "test")]
     train, validation, test = (
-        np.array(open_sampler(data, split)(rng, 200, 10, 0))
-        for split in ("train", "validation", "test")
+        np.array([sampler.clip(rng, number) for number in range(200)]) for sampler in samplers
     )
     assert train.max() < validation.min() and validation.max() < test.min()
     assert np.ptp(train) > 150

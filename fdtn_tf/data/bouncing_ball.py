@@ -3,7 +3,7 @@
 import numpy as np
 
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import Sampler
+from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import mismatch
 
 RADIUS = 6.4
@@ -16,7 +16,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
     if size.min() < 16:
         raise mismatch("Size of bouncing_ball", "at least 16×16", f"{size[0]}×{size[1]}")
 
-    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
+    def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
         position = rng.uniform(_FIRST_START, size - RADIUS, (count, 2))
         angle = rng.uniform(0, 2 * np.pi, count)
         velocity = SPEED * np.stack([np.sin(angle), np.cos(angle)], axis=1)
@@ -28,7 +28,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
             velocity = np.where(position > size - RADIUS, -np.abs(velocity), velocity)
         return _draw(centres, config.height, config.width)
 
-    return sample
+    return BatchSampler(config, split, generate)
 
 
 def _draw(centres: np.ndarray, height: int, width: int) -> np.ndarray:

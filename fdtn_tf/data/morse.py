@@ -3,7 +3,7 @@
 import numpy as np
 
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import Sampler
+from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import mismatch
 
 _LETTERS = ".- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..-"
@@ -23,7 +23,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
         raise mismatch("Size of morse", "1 by at least 224", f"{config.height}×{width}")
     fine = np.stack([_pattern(code, width) for code in CODES])
 
-    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
+    def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
         codes = rng.integers(len(CODES), size=(count, 1, 1))
         shifts = rng.uniform(-MAX_SPEED, MAX_SPEED, (count, 1, 1)) * np.arange(length)[:, None]
         where = np.arange(width) * _OVERSAMPLING - np.rint(shifts * _OVERSAMPLING).astype(int)
@@ -32,7 +32,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
         seeds += NOISE * rng.standard_normal(seeds.shape, np.float32)
         return clips.clip(0, 1)[:, :, None, :, None]
 
-    return sample
+    return BatchSampler(config, split, generate)
 
 
 def _pattern(code: str, width: int) -> np.ndarray:

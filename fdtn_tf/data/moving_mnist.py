@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import Sampler
+from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import FdtnError, mismatch
 
 _URL = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/mnist.npz"
@@ -15,11 +15,11 @@ _SMALLEST = 28 + 4
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
-    return _bouncing(load_digits(config.data_dir, split), config)
+    return _bouncing(load_digits(config.data_dir, split), config, split)
 
 
 def printed_digits(config: DataConfig, split: str) -> Sampler:
-    return _bouncing(font_digits(), config)
+    return _bouncing(font_digits(), config, split)
 
 
 def font_digits() -> np.ndarray:
@@ -30,7 +30,7 @@ def font_digits() -> np.ndarray:
     return digits
 
 
-def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
+def _bouncing(digits: np.ndarray, config: DataConfig, split: str) -> Sampler:
     size = np.array([config.height, config.width])
     if size.min() < _SMALLEST:
         raise mismatch("Sides of moving_mnist", f"at least {_SMALLEST}", f"{size[0]}×{size[1]}")
@@ -38,7 +38,7 @@ def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
     corners = np.stack([lines.argmax(axis=1) for lines in inked], axis=1)
     ends = np.stack([lines.shape[1] - lines[:, ::-1].argmax(axis=1) for lines in inked], axis=1)
 
-    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
+    def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
         chosen = rng.integers(len(digits), size=count)
         room = size - (ends - corners)[chosen]
         position = rng.integers(room + 1)
@@ -54,7 +54,7 @@ def _bouncing(digits: np.ndarray, config: DataConfig) -> Sampler:
         top, left = np.moveaxis(size + corners[chosen, None] - path, 2, 0)
         return windows[np.arange(count)[:, None], top, left][..., None] / np.float32(255)
 
-    return sample
+    return BatchSampler(config, split, generate)
 
 
 def load_digits(data_dir: str, split: str) -> np.ndarray:

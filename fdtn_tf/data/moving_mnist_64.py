@@ -1,11 +1,12 @@
 """The field's standard Moving MNIST (Srivastava et al., 2015): two digits in 64×64 pixels."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import Sampler
+from fdtn_tf.data.contract import BatchSampler, Example, Sampler
 from fdtn_tf.data.moving_mnist import font_digits, load_digits
 from fdtn_tf.errors import FdtnError, mismatch
 
@@ -18,19 +19,19 @@ def sampler(config: DataConfig, split: str) -> Sampler:
     file = Path(config.data_dir, OFFICIAL_TEST).expanduser()
     if split == "test" and config.data_dir and file.exists():
         return _Official(file, config)
-    return _two_digits(load_digits(config.data_dir, split), config)
+    return _two_digits(load_digits(config.data_dir, split), config, split)
 
 
 def printed_digits(config: DataConfig, split: str) -> Sampler:
-    return _two_digits(font_digits(), config)
+    return _two_digits(font_digits(), config, split)
 
 
-def _two_digits(digits: np.ndarray, config: DataConfig) -> Sampler:
+def _two_digits(digits: np.ndarray, config: DataConfig, split: str) -> Sampler:
     room = np.array([config.height, config.width]) - _DIGIT
     if room.min() < 1:
         raise mismatch("Sides of moving_mnist_64", f"over {_DIGIT}", config.frame_shape[:2])
 
-    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> np.ndarray:
+    def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
         chosen = digits[rng.integers(len(digits), size=(count, 2))]
         position, angle = rng.random((count, 2, 2)), rng.uniform(0, 2 * np.pi, (count, 2))
         velocity = _STEP * np.stack([np.sin(angle), np.cos(angle)], axis=2)
@@ -45,13 +46,14 @@ def _two_digits(digits: np.ndarray, config: DataConfig) -> Sampler:
                 np.maximum(patch, chosen[clip, digit], out=patch)
         return clips[..., None] / np.float32(255)
 
-    return sample
+    return BatchSampler(config, split, generate)
 
 
-class _Official:
+class _Official(Sampler):
     """The file's clips in their order. It is uint8 `[20, N, 64, 64]`, with time first."""
 
     def __init__(self, file: Path, config: DataConfig) -> None:
+        super().__init__(config, "test")
         try:
             self.clips = np.lib.format.open_memmap(file, "r").swapaxes(0, 1)
         except ValueError as error:
@@ -61,9 +63,12 @@ class _Official:
             expected = f"uint8 [at least {config.clip_length}, N, {size[0]}, {size[1]}]"
             raise mismatch(str(file), expected, f"{self.clips.dtype} {list(shape)}")
 
-    def __len__(self) -> int:
-        return len(self.clips)
+    def batch(self, seed: int, index: int, rows: range) -> np.ndarray:
+        config = self.config
+        numbers = (index * config.batch_size + np.array(rows)) % len(self.clips)
+        clips = self.clips[numbers, : config.clip_length][..., None] / np.float32(255)
+        return clips.repeat(config.channels, axis=-1)
 
-    def __call__(self, _: np.random.Generator, count: int, length: int, index: int) -> np.ndarray:
-        rows = np.arange(index * count, (index + 1) * count) % len(self)
-        return self.clips[rows, :length][..., None] / np.float32(255)
+    def examples(self, limit: int, seed: int, crop: bool) -> Iterator[Example]:
+        stored = len(self.clips)
+        return super().examples(min(limit or stored, stored), seed, crop)

@@ -1,5 +1,7 @@
 """Random trajectories for cameras and objects, and filming an image along them."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,7 @@ _SETTLING = 48  # Frames over which a shake dies away.
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    """A number from `low` to `high` whose logarithm is uniform."""
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
@@ -48,14 +51,30 @@ def film(
     interpolation: int = cv2.INTER_CUBIC,
 ) -> np.ndarray:
     """The view `[*size, C]` of `image` that is centred on `pose`, a row of a path."""
-    x, y, angle, log_scale = pose
-    cos, sin = np.exp(log_scale) * np.cos(angle), np.exp(log_scale) * np.sin(angle)
-    middle_y, middle_x = (size[0] - 1) / 2, (size[1] - 1) / 2
+    whole = slice(0, size[0]), slice(0, size[1])
+    return film_part(image, pose, size, whole, border, interpolation)
+
+
+def film_part(
+    image: np.ndarray,
+    pose: np.ndarray,
+    size: tuple[int, int],
+    box: tuple[slice, slice],
+    border: int = cv2.BORDER_REFLECT,
+    interpolation: int = cv2.INTER_CUBIC,
+) -> np.ndarray:
+    """`film(image, pose, size)[box]`, without drawing the rest of the view."""
+    x, y, angle, log_scale = pose.tolist()
+    cos, sin = math.exp(log_scale) * math.cos(angle), math.exp(log_scale) * math.sin(angle)
+    rows, columns = box
+    middle_y, middle_x = (size[0] - 1) / 2 - rows.start, (size[1] - 1) / 2 - columns.start
     matrix = np.array(
         [
             [cos, -sin, x - cos * middle_x + sin * middle_y],
             [sin, cos, y - sin * middle_x - cos * middle_y],
         ]
     )
+    height, width = rows.stop - rows.start, columns.stop - columns.start
     flags = interpolation | cv2.WARP_INVERSE_MAP
-    return np.atleast_3d(cv2.warpAffine(image, matrix, size[::-1], flags=flags, borderMode=border))
+    view = cv2.warpAffine(image, matrix, (width, height), flags=flags, borderMode=border)
+    return view.reshape(height, width, -1)

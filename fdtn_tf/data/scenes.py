@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import SPLITS, Sampler
-from fdtn_tf.data.paths import film, log_uniform, random_path
+from fdtn_tf.data.contract import SPLITS
+from fdtn_tf.data.footage import FootageSampler
+from fdtn_tf.data.paths import film, film_part, log_uniform, random_path
 from fdtn_tf.data.segments import with_channels
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.read import list_images, read_image
@@ -17,19 +18,25 @@ _SIDE = 384
 Size = tuple[int, int]
 
 
-def sampler(config: DataConfig, split: str) -> Sampler:
+def sampler(config: DataConfig, split: str) -> FootageSampler:
     """Textures are generated per split, and joined by any photographs in `data_dir`."""
     painter = np.random.default_rng(SPLITS.index(split))
-    textures = [_dead_leaves(painter) for _ in range(_PAINTINGS)]
+    paintings = _PAINTINGS // 2 if config.data_dir else _PAINTINGS
+    textures = [_dead_leaves(painter) for _ in range(paintings)]
     if config.data_dir:
-        photographs = [read_image(file) for file in list_images(Path(config.data_dir).expanduser())]
-        textures = textures[: _PAINTINGS // 2] + [_fit(to_bytes(image)) for image in photographs]
-    textures = [with_channels(texture, config.channels) for texture in textures]
+        photographs = list_images(Path(config.data_dir).expanduser())
+        textures += [_fit(to_bytes(read_image(file))) for file in photographs]
+    return _Scenes(config, split, [with_channels(texture, config.channels) for texture in textures])
 
-    def sample(rng: np.random.Generator, count: int, length: int, _: int) -> list[np.ndarray]:
-        return [_scene(rng, textures, length, (config.height, config.width)) for _ in range(count)]
 
-    return sample
+class _Scenes(FootageSampler):
+    def __init__(self, config: DataConfig, split: str, textures: list[np.ndarray]) -> None:
+        super().__init__(config, split)
+        self.textures = textures
+
+    def clip(self, rng: np.random.Generator, number: int) -> np.ndarray:
+        config = self.config
+        return _scene(rng, self.textures, config.clip_length, (config.height, config.width))
 
 
 def _scene(
@@ -109,17 +116,29 @@ def _add_object(
     offset = (path[:, :2] + rng.uniform(-0.5, 0.5, 2) * size[::-1]) @ [1, 1j]
     offset *= np.exp(path[:, 3] + 1j * path[:, 2])
     path[:, :2] = np.stack([offset.real, offset.imag], axis=1) + side / 2
+    _paste(clip, skin, shape, path)
+
+
+def _paste(clip: np.ndarray, skin: np.ndarray, opacity: np.ndarray, path: np.ndarray) -> None:
+    """Blends `skin`, as filmed along `path`, into `clip`. Only the box that it covers is drawn."""
+    size = clip.shape[1], clip.shape[2]
     for frame, pose in zip(clip, path, strict=True):
-        alpha = film(shape, pose, size, cv2.BORDER_CONSTANT, cv2.INTER_LINEAR)
-        front = film(skin, pose, size, cv2.BORDER_REPLICATE)
-        frame[:] = np.atleast_3d(cv2.blendLinear(front, frame, alpha, 1 - alpha))
+        alpha = film(opacity, pose, size, cv2.BORDER_CONSTANT, cv2.INTER_LINEAR)
+        left, top, width, height = cv2.boundingRect((alpha > 0).view(np.uint8))
+        if width:
+            box = slice(top, top + height), slice(left, left + width)
+            front = film_part(skin, pose, size, box, cv2.BORDER_REPLICATE)
+            blend = cv2.blendLinear(front, frame[box], alpha[box], 1 - alpha[box])
+            frame[box] = blend.reshape(front.shape)
 
 
 def _record(rng: np.random.Generator, clip: np.ndarray) -> np.ndarray:
     """Sensor noise and compression."""
     if rng.random() < 0.4:
-        noise = rng.standard_normal((*clip.shape[:3], 1), np.float32) * log_uniform(rng, 0.5, 4)
-        clip = np.rint(clip + noise).clip(0, 255).astype(np.uint8)
+        noise = rng.standard_normal((*clip.shape[:3], 1), np.float32)
+        noise *= log_uniform(rng, 0.5, 4)
+        noisy = clip + noise
+        clip = np.rint(noisy, out=noisy).clip(0, 255, out=noisy).astype(np.uint8)
     if rng.random() < 0.3:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 95))]
         for frame in clip:
@@ -130,19 +149,23 @@ def _record(rng: np.random.Generator, clip: np.ndarray) -> np.ndarray:
 
 def _dead_leaves(rng: np.random.Generator) -> np.ndarray:
     """Overlapping shapes of all sizes, which have the statistics of natural images."""
-    image = np.full((2 * _SIDE, 2 * _SIDE, 3), 128, np.uint8)
+    image: np.ndarray = np.full((2 * _SIDE, 2 * _SIDE, 3), 128, np.uint8)
     radii = np.sort(rng.uniform(1 / 200**1.5, 1 / rng.uniform(3, 10) ** 1.5, 2500) ** (-1 / 1.5))
     contrast = rng.uniform(25, 70)
-    for radius in [200] * 20 + list(radii[::-1]):
-        colour = (128 + contrast * (rng.normal() + 0.3 * rng.normal(size=3))).clip(0, 255).tolist()
-        centre = rng.uniform(0, 2 * _SIDE, 2)
-        corners = centre + radius * rng.normal(size=(3, 2))
+    for radius in [200] * 20 + radii[::-1].tolist():
+        # Plain floats, since NumPy is slow on three numbers. OpenCV clips the colour.
+        shade, *tints = rng.standard_normal(4).tolist()
+        colour = [128 + contrast * (shade + 0.3 * tint) for tint in tints]
+        x, y = 2 * _SIDE * rng.random(), 2 * _SIDE * rng.random()
+        spokes = rng.standard_normal((3, 2)).tolist()
         if rng.random() < 0.5:
-            cv2.circle(image, centre.astype(int).tolist(), int(radius), colour, cv2.FILLED)
+            cv2.circle(image, (int(x), int(y)), int(radius), colour, cv2.FILLED)
         else:
-            cv2.fillConvexPoly(image, corners.astype(np.int32), colour)
+            corners = [(int(x + radius * dx), int(y + radius * dy)) for dx, dy in spokes]
+            cv2.fillConvexPoly(image, np.array(corners, np.int32), colour)
     grain = cv2.resize(rng.normal(0, rng.uniform(2, 12), (_SIDE // 2,) * 2), image.shape[:2])
-    image = (image + grain[..., None]).clip(0, 255).astype(np.uint8)
+    levels = np.floor(grain).astype(np.int16)
+    image = cv2.add(image, cv2.merge([levels] * 3), dtype=cv2.CV_8U)
     return _fit(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.6, 1.6)))
 
 

@@ -56,7 +56,7 @@ def whole(
     """All of `names`, which are relative to `folder`."""
     root = os.path.expanduser(folder)  # noqa: PTH111 (strings are several times faster)
     paths = [root + os.sep + name if name else root for name in _shuffled(set(names))]
-    return Library(paths, part, config, split == "train")
+    return Library(config, split, paths, part)
 
 
 def _shuffled(names: set[str]) -> list[str]:

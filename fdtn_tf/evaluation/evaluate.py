@@ -8,9 +8,9 @@ from tqdm import tqdm
 
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig, EvaluationConfig
+from fdtn_tf.data.batches import open_sampler
 from fdtn_tf.errors import mismatch
 from fdtn_tf.evaluation.contestants import Method, copy_last, open_contestant
-from fdtn_tf.evaluation.examples import examples
 from fdtn_tf.evaluation.scoreboard import Scoreboard
 from fdtn_tf.runtime.description import Description
 
@@ -33,7 +33,7 @@ def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -
     protocol = {"dataset": data.dataset, "split": split, "context": data.context}
     board = Scoreboard(protocol | {"steps": data.horizon}, models, baselines)
     crop = any(description.frame_shape for description in descriptions)
-    clips = examples(data, split, settings.clips, settings.seed, crop)
+    clips = open_sampler(data, split).examples(settings.clips, settings.seed, crop)
     for name, clip in tqdm(clips, unit=" clips", disable=None):
         board.add(name, clip[seen], clip[wanted])
     return board
@@ -47,9 +47,7 @@ def _data_config(descriptions: Sequence[Description], given: dict[str, Any]) -> 
     if len(shapes) > 1:
         raise mismatch("Models to compare", "one frame size", " and ".join(map(str, shapes)))
     row = catalog.dataset(given["dataset"])
-    values = {"context": DataConfig.context, **row.defaults}
-    if row.natural:
-        values["channels"] = 3
+    values = {"context": DataConfig.context, **row.defaults, **row.evaluation_defaults}
     if shapes:
         values |= zip(("height", "width", "channels"), shapes[0], strict=True)
     if interpolates := descriptions[0].interpolates:

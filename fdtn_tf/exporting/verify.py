@@ -7,7 +7,6 @@ import numpy as np
 
 from fdtn_tf import catalog
 from fdtn_tf.config import ExportConfig, RunConfig
-from fdtn_tf.data import batches
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.evaluation import metrics
 from fdtn_tf.interpolators import Interpolator, load_interpolator
@@ -37,8 +36,8 @@ def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np
     )
     if network.any_size:
         data, row = dataclasses.replace(data, dataset="scenes"), catalog.dataset("scenes")
-    sample = catalog.resolve(row.stand_in or row.factory)(data, "validation")
-    return batches.make_batch(data, "validation", [(sample, data.batch_size)], seed=0, index=0)
+    sampler = catalog.resolve(row.stand_in or row.factory)(data, "validation")
+    return sampler.batch(seed=0, index=0, rows=range(data.batch_size))
 
 
 def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path) -> dict:
