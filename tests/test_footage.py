@@ -1,13 +1,17 @@
 """Data sets that are read from files: layouts, splits, bad clips and the cache."""
 
 import re
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from fdtn_tf import FdtnError, catalog
+from fdtn_tf.data import pipeline
 from fdtn_tf.data.batches import batch_maker, open_sampler
+from fdtn_tf.data.library import Library
+from fdtn_tf.data.segments import SegmentCache
 from tests.helpers import pan, write_images, write_video
 
 FRAMES = pan(12, 24, 32)
@@ -108,6 +112,75 @@ def test_an_unreadable_clip_is_named_and_left_out(tmp_path, capsys):
     write_video(tmp_path / "good.mp4", FRAMES)
     assert batch_maker(data, "all")(0).std() > 0.05
     assert capsys.readouterr().err.count("broken.mp4") == 1
+
+
+@pytest.fixture
+def damaged(tmp_path):
+    """Settings for sound footage beside a broken file, and a folder with one broken frame."""
+    clips = tmp_path / "clips"
+    write_video(clips / "video.mp4", pan(70, 24, 32))
+    write_images(clips / "frames", pan(100, 24, 32, seed=1))
+    (clips / "frames/0080.png").write_bytes(b"")
+    (clips / "broken.mp4").write_bytes(b"not a video")
+    return config("videos", clips, validation_dir=str(clips), reuse=2)
+
+
+def test_batches_are_the_same_at_any_number_of_workers_and_from_any_start(
+    damaged, tmp_path, monkeypatch, capsys
+):
+    def take(workers, start):
+        monkeypatch.setenv("FDTN_CACHE_DIR", str(tmp_path / f"cache-{workers}-{start}"))
+        batches = pipeline.dataset(damaged, "train", 5, start, workers=workers).take(24 - start)
+        taken = np.array(list(batches.as_numpy_iterator()))
+        left_out = capsys.readouterr().err
+        assert left_out.count("broken.mp4") == 1 and left_out.count("0080.png") <= 1
+        return taken, left_out
+
+    serial, left_out = take(1, 0)
+    assert "0080.png" in left_out
+    np.testing.assert_array_equal(take(4, 0)[0], serial)
+    np.testing.assert_array_equal(take(2, 16)[0], serial[16:])
+
+
+def test_workers_make_batches_at_the_same_time(damaged, monkeypatch):
+    batches, both = pipeline.dataset(damaged, "train", workers=2), threading.Barrier(2, timeout=20)
+    batch = Library.batch
+
+    def batch_in_company(self, seed, index, rows):
+        if index < 2:
+            both.wait()
+        return batch(self, seed, index, rows)
+
+    monkeypatch.setattr(Library, "batch", batch_in_company)
+    assert len(list(batches.take(2))) == 2
+
+
+def test_a_start_decodes_few_segments_and_each_once(tmp_path, monkeypatch):
+    for number in range(3):
+        np.save(tmp_path / f"{number}.npy", np.full((2000, 16, 16, 1), number, np.uint8))
+    data = config("videos", tmp_path, validation_dir=str(tmp_path), batch_size=8)
+    decoded, shrink = [], SegmentCache.shrink
+    monkeypatch.setattr(SegmentCache, "shrink", lambda *call: decoded.append(1) or shrink(*call))
+    list(pipeline.dataset(data, "train", workers=4).take(10))
+    assert 4 <= len(decoded) <= 12
+    decoded.clear()
+    validation = np.array(list(map(batch_maker(data, "validation"), range(24))))
+    assert len(decoded) == 12
+    assert (
+        np.bincount(np.rint(255 * validation[:, :, 0, 0, 0, 0]).astype(int).flat).tolist()
+        == [64] * 3
+    )
+
+
+def test_scenes_take_their_share_of_training_batches_only(tmp_path):
+    np.save(tmp_path / "black.npy", np.zeros((60, 16, 16, 1), np.uint8))
+    data = config("videos", tmp_path, scenes_share=0.25)
+    make = batch_maker(data, "train")
+    brightness = np.median([make(index) for index in range(5)], axis=(0, 2, 3, 4, 5))
+    assert (brightness > 0).tolist() == [False, False, False, True]
+    assert not batch_maker(data, "validation")(0).any()
+    with pytest.raises(FdtnError, match="footage only, not with morse"):
+        batch_maker(catalog.configure(dataset="morse", scenes_share=0.25).data, "train")
 
 
 def test_the_cache_notices_a_changed_frame(tmp_path):
