@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fdtn_tf.errors import FdtnError
 
 if TYPE_CHECKING:
     from fdtn_tf.runtime.predictor import Predictor
+    from fdtn_tf.training.launch import TrainingResult
 
-__all__ = ["FdtnError", "load"]
+__all__ = ["FdtnError", "load", "train"]
 
 
 def load(
@@ -29,3 +30,30 @@ def load(
     from fdtn_tf.runtime.sources import open_predictor  # Deferred so that `--help` is instant.
 
     return open_predictor(source, threads, device)
+
+
+def train(*, flagfile: str | os.PathLike[str] | None = None, **flags: Any) -> TrainingResult:
+    """Trains exactly as `train.py` does. The same call again resumes the run.
+
+    It needs the `train` extra. `fdtn_tf.train(dataset="morse", train_steps=500)` is
+    `python train.py --dataset=morse --train_steps=500`.
+
+    Args:
+        flagfile: A file of flags, one per line. Keywords take precedence over it.
+        **flags: Any flags that `fdtn train --help` lists, such as `arch`, `dataset`, `data_dir`,
+            `run_dir`, `init_from`, `max_minutes` and `overwrite`. None stands for the default.
+
+    Returns:
+        The run folder as `run_dir`, which `load` opens, and as `best` the line of its
+        `metrics.jsonl` with the lowest `val_loss`.
+
+    Raises:
+        FdtnError: For an unknown or invalid flag, unusable data, a run folder that holds a run
+            with other settings, or a loss that is not finite.
+    """
+    # Deferred, so that `import fdtn_tf` stays light.
+    from fdtn_tf.cli.train import read_flagfile
+    from fdtn_tf.training import launch
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    return launch.train(**(read_flagfile(flagfile) if flagfile else {}) | given)
