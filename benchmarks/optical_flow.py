@@ -16,7 +16,7 @@ from benchmarks.timing import milliseconds, table
 from fdtn_tf import FdtnError, catalog, files
 from fdtn_tf.data import videos
 from fdtn_tf.evaluation import metrics, pictures
-from fdtn_tf.evaluation.contestants import Method, copy_last
+from fdtn_tf.evaluation.methods import Method, copy_last
 from fdtn_tf.media.frames import to_unit
 from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.sources import open_predictor

@@ -148,6 +148,7 @@ def resolve(reference: str) -> Any:
 
 
 def dataset(name: str) -> Dataset:
+    """The row of a data set. An unknown name raises an `FdtnError` that lists the known ones."""
     check_name("dataset", name, DATASETS)
     return DATASETS[name]
 
@@ -158,7 +159,14 @@ def architecture(name: str) -> Architecture:
 
 
 def configure(**given: Any) -> config.RunConfig:
-    """A run's settings: `given`, else the architecture's defaults, else the data set's."""
+    """A run's settings: `given`, else the architecture's defaults, else the data set's.
+
+    Args:
+        **given: Settings by the names of their flags.
+
+    Raises:
+        FdtnError: For a value out of range, or an option that the architecture does not have.
+    """
     data_defaults = dataset(given.get("dataset", config.DataConfig.dataset)).defaults
     name = given.get("arch", data_defaults["arch"])
     row = architecture(name)

@@ -47,6 +47,7 @@ def remove_drafts(folder: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Writes UTF-8 text that appears whole or not at all."""
     with staged(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
@@ -54,10 +55,9 @@ def write_text(path: Path, text: str) -> None:
 def read_lines(path: Path) -> list[str]:
     """The lines of a user's text file that are not blank, as any editor saves it."""
     data = path.read_bytes()
-    encoding = (
-        "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    )
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return list(filter(None, map(str.strip, data.decode(encoding).splitlines())))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise FdtnError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
+    return [line.strip() for line in text.splitlines() if line.strip()]

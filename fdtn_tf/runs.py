@@ -15,6 +15,7 @@ from fdtn_tf.config import RunConfig
 from fdtn_tf.errors import FdtnError, check_version, mismatch
 
 FORMAT_VERSION = 1
+_LOCK_FILE = ".lock"
 
 # A run can be extended, and its data can move.
 _MAY_CHANGE = ("train_steps", "validate_every", "data_dir", "validation_dir", "stills_dir")
@@ -22,10 +23,13 @@ _MAY_CHANGE = ("train_steps", "validate_every", "data_dir", "validation_dir", "s
 
 @dataclasses.dataclass(frozen=True)
 class Run:
+    """The files of one training run. The folder need not exist yet."""
+
     folder: Path
 
     @property
     def config_file(self) -> Path:
+        """The settings and the format version."""
         return self.folder / "config.json"
 
     @property
@@ -40,20 +44,29 @@ class Run:
 
     @property
     def metrics(self) -> Path:
+        """One line of JSON per validation."""
         return self.folder / "metrics.jsonl"
 
     @property
     def samples(self) -> Path:
+        """A picture of the truth, the prediction and the error on validation clips."""
         return self.folder / "samples.png"
 
     @property
     def tensorboard(self) -> Path:
+        """The folder of TensorBoard's events."""
         return self.folder / "tensorboard"
 
     def exists(self) -> bool:
+        """Whether the folder holds a run."""
         return self.config_file.is_file()
 
     def read_config(self) -> RunConfig:
+        """The run's settings.
+
+        Raises:
+            FdtnError: If the file is damaged, or from a newer release.
+        """
         try:
             stored = json.loads(self.config_file.read_bytes())
             version, settings = stored["format_version"], stored["settings"]
@@ -63,14 +76,17 @@ class Run:
         return catalog.configure(**settings)
 
     def write_config(self, config: RunConfig) -> None:
+        """Replaces the settings, atomically."""
         stored = {"format_version": FORMAT_VERSION, "settings": config.flat()}
         files.write_text(self.config_file, json.dumps(stored, indent=2) + "\n")
 
     def read_metrics(self) -> list[dict[str, Any]]:
+        """One row per validation, oldest first; none before the first."""
         lines = self.metrics.read_text().splitlines() if self.metrics.exists() else []
         return [json.loads(line) for line in lines]
 
     def write_metrics(self, rows: list[dict[str, Any]]) -> None:
+        """Replaces all rows, atomically."""
         files.write_text(self.metrics, "".join(json.dumps(row) + "\n" for row in rows))
 
     def check_same(self, config: RunConfig) -> None:
@@ -86,18 +102,21 @@ class Run:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         """Holds the folder for one trainer. The system releases the lock of a killed one."""
-        new = not self.folder.exists()
+        is_new = not self.folder.exists()
         self.folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self.folder / _LOCK_FILE, blocking=False)
         try:
-            with filelock.FileLock(self.folder / ".lock", blocking=False):
-                files.remove_drafts(self.folder)
-                try:
-                    yield
-                finally:  # A run that was refused leaves nothing.
-                    if new and [file.name for file in self.folder.iterdir()] == [".lock"]:
-                        shutil.rmtree(self.folder, ignore_errors=True)
+            lock.acquire()
         except filelock.Timeout as error:
             raise FdtnError(f"Another process is training in {self.folder}.") from error
+        try:
+            files.remove_drafts(self.folder)
+            yield
+        finally:
+            is_unused = is_new and list(self.folder.glob("*")) == [self.folder / _LOCK_FILE]
+            if is_unused:  # A run that was refused leaves nothing.
+                shutil.rmtree(self.folder, ignore_errors=True)
+            lock.release()
 
     def clear(self) -> None:
         """Removes what training wrote, and nothing else."""

@@ -20,6 +20,7 @@ _DATA = ("data_dir", "context", "height", "width", "channels", "short_side")
 
 
 def define(values: flags.FlagValues) -> None:
+    """Adds the command's flags to `values`."""
     text = "A preset, a run folder, a SavedModel, a .tflite file, or the interpolator `default`."
     flags.DEFINE_multi_string("model", None, text, values, required=True)
     names = ", ".join(catalog.DATASETS)
@@ -33,11 +34,13 @@ def define(values: flags.FlagValues) -> None:
 
 @native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
+    """Prints the scores as JSON, and writes the report if one is asked for."""
     data = parsing.given(values, ["dataset", *_DATA])
     if values.steps:
         data["horizon"] = values.steps
     settings = EvaluationConfig(**parsing.given(values, EvaluationConfig.names()))
-    if page := values.report and Path(values.report, "index.html").expanduser():
+    page = Path(values.report, "index.html").expanduser() if values.report else None
+    if page:
         if page.parent.is_file():
             raise mismatch("report", "a folder", f"the file {page.parent}")
         files.check_free(page, values.overwrite)

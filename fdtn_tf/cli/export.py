@@ -18,6 +18,7 @@ POSITIONALS = ()
 
 
 def define(values: flags.FlagValues) -> None:
+    """Adds the command's flags to `values`."""
     text = "A preset, a run folder or a SavedModel."
     flags.DEFINE_string("model", None, text, values, required=True)
     flags.DEFINE_string("output", None, "File, or folder of versions.", values, required=True)
@@ -27,6 +28,7 @@ def define(values: flags.FlagValues) -> None:
 
 @native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
+    """Exports, and prints the result of the check as JSON."""
     settings = ExportConfig(**parsing.given(values, ExportConfig.names()))
     export = catalog.resolve("fdtn_tf.exporting.export:export_model")
     output = Path(values.output).expanduser()

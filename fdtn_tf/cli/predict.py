@@ -17,6 +17,7 @@ POSITIONALS = ("INPUT",)
 
 
 def define(values: flags.FlagValues) -> None:
+    """Adds the command's flags to `values`."""
     flags.DEFINE_string("output", None, "Its suffix names the form.", values, required=True)
     flags.DEFINE_string("model", "video", "A preset, run folder, SavedModel or .tflite.", values)
     flags.DEFINE_integer("steps", 4, "Frames to predict.", 1, MAX_STEPS, values)
@@ -27,6 +28,7 @@ def define(values: flags.FlagValues) -> None:
 
 @native_logs_hidden()
 def run(values: flags.FlagValues, source: str) -> None:
+    """Writes the frames that follow `source`, and prints their path and number as JSON."""
     from fdtn_tf.media import frames, read, write  # Deferred so that `--help` is instant.
 
     origin, output = Path(source).expanduser(), Path(values.output).expanduser()

@@ -6,15 +6,19 @@ from fdtn_tf.config import DataConfig
 from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import mismatch
 
-RADIUS = 6.4
-SPEED = 2.0
-_FIRST_START = 8.0
+RADIUS = 6.4  # Pixels.
+SPEED = 2.0  # Pixels per frame.
+_FIRST_START = 8.0  # The least distance of a new ball's centre from the top and left walls.
+_SMALLEST = 16  # A side with room for the ball to start and to move.
+_FARTHEST = 2.2  # A cap on d²/r² that keeps the tail out of the slow denormal range.
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
+    """The ball starts anywhere, in any direction. Splits differ by their random numbers only."""
     size = np.array([config.height, config.width])
-    if size.min() < 16:
-        raise mismatch("Size of bouncing_ball", "at least 16×16", f"{size[0]}×{size[1]}")
+    if size.min() < _SMALLEST:
+        expected = f"at least {_SMALLEST}×{_SMALLEST}"
+        raise mismatch("Size of bouncing_ball", expected, f"{size[0]}×{size[1]}")
 
     def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:
         position = rng.uniform(_FIRST_START, size - RADIUS, (count, 2))
@@ -37,7 +41,6 @@ def _draw(centres: np.ndarray, height: int, width: int) -> np.ndarray:
         np.square((np.arange(side, dtype=np.float32) + 0.5 - centres[..., axis, None]) / RADIUS)
         for axis, side in enumerate((height, width))
     )
-    # The cap keeps the far tail out of the denormal range, where arithmetic is slow.
-    distance = np.minimum(y[..., :, None] + x[..., None, :], np.float32(2.2))
+    distance = np.minimum(y[..., :, None] + x[..., None, :], np.float32(_FARTHEST))
     np.square(np.square(distance, out=distance), out=distance)
     return np.exp(np.negative(distance, out=distance), out=distance)[..., None]

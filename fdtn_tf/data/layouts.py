@@ -16,15 +16,18 @@ from fdtn_tf.errors import mismatch
 _VIMEO_EDITIONS = {"sep": 7, "tri": 3}  # The prefix of the lists, and the frames per clip.
 _UCF_NAME = re.compile(r"v_(.+)_g(\d+)_c\d+\.avi", re.IGNORECASE)
 _UCF_TEST_GROUPS = range(1, 8)  # Of the official split 1.
-_KITTI_CAMERAS = ("image_02/data", "image_00/data", "image_2", "image_0")
+_KITTI_CAMERAS = ("image_02/data", "image_00/data", "image_2", "image_0")  # The best first.
 _KITTI_FIRST_TEST_SEQUENCE = 11
 
 
 def vimeo90k(config: DataConfig, split: str) -> Library:
+    """The septuplets. Where both editions are there, clips of three frames take the triplets."""
     lists = _find(config, "{sep,tri}_trainlist.txt or _testlist.txt", "*_t*list.txt", depth=1)
-    editions = [name for name in _VIMEO_EDITIONS for file in lists if file.name.startswith(name)]
-    edition = (editions or ["sep"])[-1 if config.clip_length == 3 else 0]
-    if config.clip_length > (frames := _VIMEO_EDITIONS[edition]):
+    present = [name for name in _VIMEO_EDITIONS if any(f.name.startswith(name) for f in lists)]
+    preferred = "tri" if config.clip_length == 3 else "sep"
+    edition = preferred if preferred in present else next(iter(present), "sep")
+    frames = _VIMEO_EDITIONS[edition]
+    if config.clip_length > frames:
         raise mismatch("Context plus horizon on vimeo90k", f"at most {frames}", config.clip_length)
     root = next((file for file in lists if file.name.startswith(edition)), lists[0]).parent
     train, test = (_listed(root / f"{edition}_{part}list.txt") for part in ("train", "test"))
@@ -43,11 +46,17 @@ def ucf101(config: DataConfig, split: str) -> Library:
         match = _UCF_NAME.search(name.lower())
         return (match[1], int(match[2])) if match else (name, 0)
 
-    folders = [*root.glob("ucfTrainTestlist"), *root.resolve().parent.glob("ucfTrainTestlist")]
-    if folders := folders or list(root.glob("*/ucfTrainTestlist")):
-        lists = (_listed(folders[0] / f"{part}list01.txt") for part in ("train", "test"))
-        keys = ([name.rpartition("/")[2].lower() for name in each] for each in lists)
-        train, test = ([names[key] for key in each if key in names] for each in keys)
+    def listed(file: Path) -> list[str]:
+        keys = [name.rpartition("/")[2].lower() for name in _listed(file)]
+        return [names[key] for key in keys if key in names]
+
+    folders = [
+        *root.glob("ucfTrainTestlist"),
+        *root.resolve().parent.glob("ucfTrainTestlist"),
+        *root.glob("*/ucfTrainTestlist"),
+    ]
+    if folders:
+        train, test = listed(folders[0] / "trainlist01.txt"), listed(folders[0] / "testlist01.txt")
     else:
         test = [name for key, name in names.items() if group(key)[1] in _UCF_TEST_GROUPS]
         train = sorted(set(names.values()) - set(test))
@@ -58,11 +67,11 @@ def kitti(config: DataConfig, split: str) -> Library:
     """The left camera of raw drives and odometry sequences, in colour where there is colour."""
     root = Path(config.data_dir).expanduser()
     found = _find(config, "DRIVE/image_02/data or sequences/NN/image_2", "image_*", depth=3)
-    drives = {
-        next(filter(Path.is_dir, (drive / camera for camera in _KITTI_CAMERAS)), None)
-        for drive in {folder.parent for folder in found}
-    }
-    names = sorted(camera.relative_to(root).as_posix() for camera in drives if camera)
+    names = []
+    for folder in sorted({camera.parent for camera in found}):
+        cameras = [folder / camera for camera in _KITTI_CAMERAS if (folder / camera).is_dir()]
+        if cameras:
+            names.append(cameras[0].relative_to(root).as_posix())
 
     def drive(name: str) -> str:
         return re.sub(r"(_sync|_extract)?/?image_\d+(/data)?$", "", name).rpartition("/")[2]

@@ -9,18 +9,19 @@ from fdtn_tf.errors import mismatch
 _LETTERS = ".- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..-"
 _REST = "...- .-- -..- -.-- --.. ----- .---- ..--- ...-- ....- ..... -.... --... ---.. ----."
 CODES = f"{_LETTERS} {_REST}".split()
-LENGTHS = {".": 20, "-": 33}
-GAP, RAMP = 12, 4
-MAX_SPEED = 3.0
-NOISE = 0.1
-_OVERSAMPLING = 64
+LENGTHS = {".": 20, "-": 33}  # Pixels.
+GAP, RAMP = 12, 4  # Pixels between marks, and of a mark's rising or falling edge.
+MAX_SPEED = 3.0  # Pixels per frame.
+NOISE = 0.1  # Standard deviation.
+_OVERSAMPLING = 64  # Shifts are exact to 1/64 of a pixel.
+_NARROWEST = 224  # The longest code, five dashes, and a gap around the ring.
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
     """The first `context` frames of a clip are noisy, and the rest clean."""
     width = config.width
-    if config.height != 1 or width < 224:
-        raise mismatch("Size of morse", "1 by at least 224", f"{config.height}×{width}")
+    if config.height != 1 or width < _NARROWEST:
+        raise mismatch("Size of morse", f"1 by at least {_NARROWEST}", f"{config.height}×{width}")
     fine = np.stack([_pattern(code, width) for code in CODES])
 
     def generate(rng: np.random.Generator, count: int, length: int) -> np.ndarray:

@@ -11,14 +11,16 @@ from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import FdtnError, mismatch
 
 _URL = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/mnist.npz"
-_SMALLEST = 28 + 4
+_SMALLEST = 28 + 4  # A digit, and room for the longest step in either direction.
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
+    """Each split has its own MNIST digits, from `data_dir` or else downloaded."""
     return _bouncing(load_digits(config.data_dir, split), config, split)
 
 
 def printed_digits(config: DataConfig, split: str) -> Sampler:
+    """The same motion with `font_digits`, for checks that must need no files."""
     return _bouncing(font_digits(), config, split)
 
 

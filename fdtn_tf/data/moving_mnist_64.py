@@ -11,7 +11,8 @@ from fdtn_tf.data.moving_mnist import font_digits, load_digits
 from fdtn_tf.errors import FdtnError, mismatch
 
 OFFICIAL_TEST = "mnist_test_seq.npy"
-_DIGIT, _STEP = 28, 0.1
+_DIGIT = 28  # Pixels per side.
+_STEP = 0.1  # Per frame, as a share of the room that a digit has.
 
 
 def sampler(config: DataConfig, split: str) -> Sampler:
@@ -23,6 +24,7 @@ def sampler(config: DataConfig, split: str) -> Sampler:
 
 
 def printed_digits(config: DataConfig, split: str) -> Sampler:
+    """The same motion with `font_digits`, for checks that must need no files."""
     return _two_digits(font_digits(), config, split)
 
 

@@ -18,7 +18,8 @@ def library(
 ) -> Library:
     """The clips of `split`. A tenth of the sources is held out for each of validation and test.
 
-    With too few sources for that, each is split by time. The result depends only on the names.
+    With too few sources for that, every video is cut in three: of 1,000 frames, the first 800
+    train, the next 100 validate and the last 100 test. The result depends only on the names.
 
     Args:
         config: Its `data_dir` is the folder that the names are relative to.
@@ -27,24 +28,20 @@ def library(
         source_of: From a clip's name to its source video.
         official_test: The test split, if there is one beside `names`.
     """
-    held_out, part = ["validation"], "all"
-    if official_test is None:
-        held_out.append("test")
+    held_out = ["validation", "test"] if official_test is None else ["validation"]
+    sources, part = set(map(source_of, names)), "all"
     if split == "all":
         chosen = [*names, *(official_test or ())]
     elif split == "test" and official_test is not None:
         chosen = list(official_test)
-    elif len(sources := _shuffled(set(map(source_of, names)))) <= len(held_out):
-        chosen, part = list(names), split
-        if official_test is not None and len(names) > 1:  # Short clips of a single source.
-            return library(config, split, names, str, official_test)
+    elif len(sources) > len(held_out):
+        split_of = _hold_out(sources, held_out)
+        chosen = [name for name in names if split_of.get(source_of(name), "train") == split]
+    elif official_test is not None and len(names) > 1:
+        # Short clips of a single source cannot be split by time, so each counts as a source.
+        return library(config, split, names, str, official_test)
     else:
-        size = max(1, len(sources) // 10)
-        held = {
-            source: held_out[at // size]
-            for at, source in enumerate(sources[: size * len(held_out)])
-        }
-        chosen = [name for name in names if held.get(source_of(name), "train") == split]
+        chosen, part = list(names), split
     if not chosen:
         raise FdtnError(f"{config.data_dir} has no clips in the {split} split of {config.dataset}.")
     return whole(config, split, config.data_dir, chosen, part)
@@ -57,6 +54,16 @@ def whole(
     root = os.path.expanduser(folder)  # noqa: PTH111 (strings are several times faster)
     paths = [root + os.sep + name if name else root for name in _shuffled(set(names))]
     return Library(config, split, paths, part)
+
+
+def _hold_out(sources: set[str], splits: Sequence[str]) -> dict[str, str]:
+    """The split of each source that is held out: a tenth, and at least one, for each split."""
+    order, size = _shuffled(sources), max(1, len(sources) // 10)
+    return {
+        source: split
+        for number, split in enumerate(splits)
+        for source in order[number * size : (number + 1) * size]
+    }
 
 
 def _shuffled(names: set[str]) -> list[str]:

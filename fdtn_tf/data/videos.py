@@ -19,9 +19,11 @@ def sampler(config: DataConfig, split: str) -> Library:
 
 def _names(folder: str) -> list[str]:
     root = Path(folder).expanduser()
-    if not folder or not (names := find_footage(root)):
-        received = f"{folder}, which " + ("has none" if root.exists() else "is missing")
-        raise mismatch(
-            "data_dir", "a folder of videos or frame folders", received if folder else "none"
-        )
+    expected = "a folder of videos or frame folders"
+    if not folder:
+        raise mismatch("data_dir", expected, "none")
+    names = find_footage(root)
+    if not names:
+        fault = "has none" if root.exists() else "is missing"
+        raise mismatch("data_dir", expected, f"{folder}, which {fault}")
     return names

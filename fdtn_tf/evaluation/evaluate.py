@@ -3,33 +3,38 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig, EvaluationConfig
 from fdtn_tf.data.batches import open_sampler
 from fdtn_tf.errors import mismatch
-from fdtn_tf.evaluation.contestants import Method, copy_last, open_contestant
+from fdtn_tf.evaluation.methods import Method, average, black, copy_last, open_scored_model
 from fdtn_tf.evaluation.scoreboard import Scoreboard
 from fdtn_tf.runtime.description import Description
 
 
 def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -> Scoreboard:
-    """All models see the same clips. `given` has the fields of `DataConfig` that the user set."""
-    models = {source: open_contestant(source) for source in sources}
+    """Scores all `sources` and the baselines on the same clips.
+
+    Args:
+        sources: Presets, run folders or exports: all predictors, or all interpolators.
+        settings: The split, the number of clips and the seed.
+        **given: `dataset`, and any other fields of `DataConfig` to replace its protocol.
+
+    Raises:
+        FdtnError: If the models differ in kind or in their fixed size, or the data is unusable.
+    """
+    models = {source: open_scored_model(source) for source in sources}
     descriptions = [model.description for model in models.values()]
     data = _data_config(descriptions, given)
     split = settings.split or _unseen_split(descriptions, data)
     if descriptions[0].interpolates:
         seen, wanted = slice(0, 3, 2), slice(1, 2)
-        baselines: dict[str, Method] = {"average": lambda frames, _: frames.mean(axis=0)[None]}
+        baselines: dict[str, Method] = {"average": average}
     else:
         seen, wanted = slice(data.context), slice(data.context, None)
-        baselines = {
-            "copy": copy_last,
-            "black": lambda frames, steps: np.zeros_like(frames, shape=(steps, *frames.shape[1:])),
-        }
+        baselines = {"copy": copy_last, "black": black}
     protocol = {"dataset": data.dataset, "split": split, "context": data.context}
     board = Scoreboard(protocol | {"steps": data.horizon}, models, baselines)
     crop = any(description.frame_shape for description in descriptions)

@@ -6,19 +6,27 @@ from skimage.metrics import structural_similarity
 
 HIGHEST_PSNR = 60.0  # Keeps identical frames from turning a mean into infinity.
 _PIXELS = (-3, -2, -1)
-_WINDOW, _GAUSSIAN = 7, 11
+_WINDOW = 7  # The side of scikit-image's SSIM window.
+# MS-SSIM's constants, as Wang et al. give them.
+_GAUSSIAN, _SIGMA = 11, 1.5
+_C1, _C2 = 0.01**2, 0.03**2  # Keep the luminance and the structure term finite on black and flat.
 _SCALE_WEIGHTS = 0.0448, 0.2856, 0.3001, 0.2363, 0.1333
+# At this side or less, the coarsest scale has no room for one window.
+_TOO_SMALL = (_GAUSSIAN - 1) * 2 ** (len(_SCALE_WEIGHTS) - 1)
 
 
 def mse(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The mean squared error of each frame, `[...]`."""
     return np.square(prediction - truth).mean(axis=_PIXELS, dtype=np.float64)
 
 
 def mae(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The mean absolute error of each frame, `[...]`."""
     return np.abs(prediction - truth).mean(axis=_PIXELS, dtype=np.float64)
 
 
 def psnr(squared_error: np.ndarray) -> np.ndarray:
+    """In dB, from each frame's `mse`, and at most `HIGHEST_PSNR`."""
     return -10 * np.log10(np.maximum(squared_error, 10 ** (-HIGHEST_PSNR / 10)))
 
 
@@ -34,7 +42,7 @@ def ssim(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def ms_ssim(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Wang et al. (2003): five scales, 11×11 Gaussian windows. NaN for a side under 161 pixels."""
-    if min(truth.shape[-3:-1]) <= (_GAUSSIAN - 1) << (len(_SCALE_WEIGHTS) - 1):
+    if min(truth.shape[-3:-1]) <= _TOO_SMALL:
         return np.full(truth.shape[:-3], np.nan)
     a, b = (np.moveaxis(x, -1, -3).reshape(-1, *truth.shape[-3:-1]) for x in (prediction, truth))
     values = [_ms_ssim_of_plane(*pair) for pair in zip(a, b, strict=True)]
@@ -44,7 +52,7 @@ def ms_ssim(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def _ms_ssim_of_plane(a: np.ndarray, b: np.ndarray) -> float:
     def local(plane: np.ndarray) -> np.ndarray:
         rim = _GAUSSIAN // 2
-        return cv2.GaussianBlur(plane, (_GAUSSIAN, _GAUSSIAN), 1.5)[rim:-rim, rim:-rim]
+        return cv2.GaussianBlur(plane, (_GAUSSIAN, _GAUSSIAN), _SIGMA)[rim:-rim, rim:-rim]
 
     def halved(plane: np.ndarray) -> np.ndarray:
         plane = np.pad(plane, [(0, side % 2) for side in plane.shape], "edge")
@@ -54,9 +62,9 @@ def _ms_ssim_of_plane(a: np.ndarray, b: np.ndarray) -> float:
     for scale, weight in enumerate(_SCALE_WEIGHTS, 1):
         mean_a, mean_b = local(a), local(b)
         product, squares = 2 * mean_a * mean_b, mean_a**2 + mean_b**2
-        term = (2 * local(a * b) - product + 0.03**2) / (local(a * a + b * b) - squares + 0.03**2)
+        term = (2 * local(a * b) - product + _C2) / (local(a * a + b * b) - squares + _C2)
         if scale == len(_SCALE_WEIGHTS):
-            term *= (product + 0.01**2) / (squares + 0.01**2)
+            term *= (product + _C1) / (squares + _C1)
         result *= max(0.0, float(term.mean())) ** weight
         a, b = halved(a), halved(b)
     return result

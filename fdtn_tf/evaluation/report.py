@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from fdtn_tf import files
 from fdtn_tf.evaluation import pictures
-from fdtn_tf.evaluation.contestants import Contestant
+from fdtn_tf.evaluation.methods import ScoredModel
 from fdtn_tf.evaluation.motion import measured_motion
 from fdtn_tf.evaluation.scoreboard import Case, Scoreboard
 from fdtn_tf.media.footage import Playback
@@ -23,9 +23,11 @@ from fdtn_tf.media.write import write_frames
 _TITLES = {"mse": "MSE", "mae": "MAE", "psnr": "PSNR (dB)", "ssim": "SSIM", "ms_ssim": "MS-SSIM"}
 _SUMS = {"frame_mse": "MSE per frame", "frame_mae": "MAE per frame"}
 _ARROWS = 14  # Along the shorter side, at most.
+_ARROW_FRAMES = 4  # An arrow is as long as the motion of this many frames.
 
 
 def write_report(board: Scoreboard, file: Path) -> None:
+    """Writes the table, the curves, and animations of the first and the worst clips to `file`."""
     summary = board.summary()
     rows = [*summary["models"].items(), *summary["baselines"].items()]
     sections = {"First clips": board.first, "Worst clips": board.worst}
@@ -66,7 +68,7 @@ def _curves(rows: list[tuple[str, Any]]) -> str:
     return _embedded(figure)
 
 
-def _view(name: str, model: Contestant, case: Case) -> dict[str, str]:
+def _view(name: str, model: ScoredModel, case: Case) -> dict[str, str]:
     tiles = pictures.panels(case.truth, model.method(case.seen, len(case.truth)))
     with tempfile.TemporaryDirectory() as folder:
         frames, gif = np.concatenate(tiles, axis=2), Path(folder, "clip.gif")
@@ -77,7 +79,7 @@ def _view(name: str, model: Contestant, case: Case) -> dict[str, str]:
 
 
 def _arrows(frame: np.ndarray, field: np.ndarray, tile: tuple[int, ...]) -> str:
-    """`field` over `frame`, with arrows as long as the motion of four frames."""
+    """`field` over `frame` as arrows, in the size of `tile`."""
     height, width = frame.shape[:2]
     if (share := _ARROWS / min(field.shape[:2])) < 1:
         field = cv2.resize(field, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
@@ -89,7 +91,9 @@ def _arrows(frame: np.ndarray, field: np.ndarray, tile: tuple[int, ...]) -> str:
         for cells, side in zip(field.shape, (height, width), strict=False)
     )
     style: dict[str, Any] = {"color": "cyan", "units": "dots", "width": 1.5, "angles": "xy"}
-    axes.quiver(x, y, field[..., 1], field[..., 0], scale=0.25, scale_units="xy", **style)
+    axes.quiver(
+        x, y, field[..., 1], field[..., 0], scale=1 / _ARROW_FRAMES, scale_units="xy", **style
+    )
     return _embedded(figure)
 
 

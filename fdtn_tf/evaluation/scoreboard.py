@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from fdtn_tf.evaluation import metrics
-from fdtn_tf.evaluation.contestants import Contestant, Method
+from fdtn_tf.evaluation.methods import Method, ScoredModel
 
-_KEPT = 3
+_KEPT = 3  # Of the first clips, and of the worst.
 
 
 @dataclasses.dataclass(frozen=True)
 class Case:
+    """One scored clip, with frames `[T, H, W, C]`, kept for a report to show."""
+
     name: str
     seen: np.ndarray
     truth: np.ndarray
@@ -23,16 +25,22 @@ class Case:
 
     @property
     def lowest_psnr(self) -> float:
+        """Of the model that did worst on this clip, in dB."""
         return min(self.psnr.values())
 
 
 class Scoreboard:
-    """Its memory does not grow with the number of clips."""
+    """The scores of `models` and `baselines`. Its memory does not grow with the number of clips.
+
+    Attributes:
+        first: The first few clips.
+        worst: The few clips with the lowest PSNR, the worst first.
+    """
 
     def __init__(
         self,
         protocol: Mapping[str, Any],
-        models: Mapping[str, Contestant],
+        models: Mapping[str, ScoredModel],
         baselines: Mapping[str, Method],
     ) -> None:
         self.protocol, self.models = protocol, models
@@ -44,6 +52,7 @@ class Scoreboard:
         self._totals: dict = {key: collections.defaultdict(float) for key in self._methods}
 
     def add(self, name: str, seen: np.ndarray, truth: np.ndarray) -> None:
+        """Scores each method's frames from `seen` against `truth`, both `[T, H, W, C]`."""
         scores = {
             key: metrics.score(method(seen, len(truth)), truth)
             for key, method in self._methods.items()

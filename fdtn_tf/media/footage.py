@@ -24,7 +24,10 @@ class Playback:
 
 
 class Footage:
-    """Frames `[H, W, C]`, grey or RGB. Positions count frames at the nominal rate."""
+    """Frames `[H, W, C]`, grey or RGB. Positions count frames at the nominal rate.
+
+    Each call reads on its own, so several threads may read one footage at once.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -32,11 +35,16 @@ class Footage:
         self.length = 0  # For a video, estimated from its duration.
 
     def frames(self, start: int = 0, stop: float = math.inf) -> Iterator[np.ndarray]:
+        """The frames from position `start` up to `stop`, one at a time.
+
+        Raises:
+            FdtnError: If the file is damaged or cut off, or its frames differ in size.
+        """
         return self._uniform(self._read(start, stop))
 
     def tail(self, count: int) -> np.ndarray:
         """The last `count` frames, or all if there are fewer. Memory holds no others."""
-        reach = count + 2
+        reach = count + 2  # The length is an estimate, so the search may have to start earlier.
         while True:
             start = max(0, self.length - reach)
             last = collections.deque(self._read(start, math.inf), maxlen=count)
@@ -54,6 +62,7 @@ class Footage:
         first = None
         for frame in frames:
             form = f"{frame.shape[0]}×{frame.shape[1]}"
-            if form != (first := first or form):
+            first = first or form
+            if form != first:
                 raise mismatch(f"Frames of {self.path}", f"all to be {first}", form)
             yield frame

@@ -26,11 +26,13 @@ def check_frames(frames: np.ndarray, *layouts: str) -> None:
 
 
 def check_size(height: int, width: int) -> None:
+    """Refuses a side outside 1 to `MAX_SIDE` pixels."""
     if not 1 <= min(height, width) <= max(height, width) <= MAX_SIDE:
         raise mismatch("Frame size", f"sides of 1 to {MAX_SIDE} pixels", f"{height}×{width}")
 
 
 def white(dtype: np.dtype) -> int:
+    """The value of full brightness: 1 for floats, and else the largest of the type."""
     return 1 if dtype.kind == "f" else np.iinfo(dtype).max
 
 
@@ -42,12 +44,13 @@ def to_unit(frames: np.ndarray) -> np.ndarray:
 def from_unit(frames: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """Clips floats to [0, 1] and gives them in the full range of `dtype`."""
     frames = frames.clip(0, 1)
-    return (frames if dtype.kind == "f" else np.rint(frames * white(dtype))).astype(
-        dtype, copy=False
-    )
+    if dtype.kind != "f":
+        frames = np.rint(frames * white(dtype))
+    return frames.astype(dtype, copy=False)
 
 
 def to_bytes(frames: np.ndarray) -> np.ndarray:
+    """uint8 from floats in [0, 1] or from the full range of an integer type."""
     return frames if frames.dtype == np.uint8 else from_unit(to_unit(frames), np.dtype(np.uint8))
 
 

@@ -21,6 +21,11 @@ VIDEO_SUFFIXES = {
 
 
 def open_footage(path: Path) -> Footage:
+    """Opens a video, a GIF, a folder of images or a `.npy` file `[T, H, W, C]`.
+
+    Raises:
+        FdtnError: If `path` is missing, or holds no frames.
+    """
     if path.is_dir():
         return _Folder(path)
     if not path.exists():
@@ -37,7 +42,8 @@ def find_footage(root: Path) -> list[str]:
 
     def is_new(path: str) -> bool:
         status = os.stat(path)  # noqa: PTH116 (strings are several times faster)
-        known = (key := (status.st_dev, status.st_ino)) in seen
+        key = status.st_dev, status.st_ino
+        known = key in seen
         seen.add(key)
         return not known
 
@@ -69,9 +75,9 @@ def read_image(file: Path) -> np.ndarray:
     image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if data.size else None
     if image is None:
         raise FdtnError(f"{file} is empty, cut off, or not an image.")
-    image = np.ascontiguousarray(np.atleast_3d(image)[..., ::-1])
+    image = np.atleast_3d(image)
     check_frames(image, "HWC")
-    return image
+    return cv2.merge(cv2.split(image)[::-1]).reshape(image.shape)  # OpenCV decodes to BGR.
 
 
 def _with_suffix(names: Iterable[str], suffixes: set[str]) -> list[str]:

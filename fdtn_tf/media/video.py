@@ -14,9 +14,12 @@ from fdtn_tf.media.footage import Footage, Playback
 from fdtn_tf.media.frames import check_size
 
 _SLACK = 4  # Frames by which a header may overstate the length of a whole file.
+_SEEK_LEAD = 64  # Frames by which a seek that landed too late is tried earlier, before the start.
 
 
 class Video(Footage):
+    """A file's first video stream that is not cover art, as upright uint8 RGB frames."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         with self._open() as (container, stream):
@@ -67,9 +70,8 @@ class Video(Footage):
                 if position >= stop:
                     return
                 if position >= start:
-                    yield np.ascontiguousarray(
-                        np.rot90(frame.to_ndarray(format="rgb24"), self.turns)
-                    )
+                    upright = np.rot90(frame.to_ndarray(format="rgb24"), self.turns)
+                    yield np.ascontiguousarray(upright)
 
             if frame and self.origin is not None:
                 # FFmpeg takes the end of a file for the end of its video.
@@ -86,12 +88,11 @@ class Video(Footage):
             yield from enumerate(container.decode(stream))
             return
         assert stream.time_base
-        rate, origin = self.playback.rate, self.origin
-        for lead in (0, 64, start):
+        rate, origin = float(self.playback.rate), self.origin
+        for lead in (0, _SEEK_LEAD, start):
             if start:
-                container.seek(
-                    int((origin + max(0, start - lead) / rate) / stream.time_base), stream=stream
-                )
+                seconds = origin + max(0, start - lead) / rate
+                container.seek(int(seconds / stream.time_base), stream=stream)
             timed = (
                 (round((frame.time - origin) * rate), frame) for frame in container.decode(stream)
             )

@@ -23,7 +23,8 @@ _CODECS = {
     ".avi": ("libx264", _H264[1] | {"bf": "0"}),
     ".webm": ("libvpx-vp9", {"crf": "16", "b": "0", "cpu-used": "5"}),
 }
-_BT709, _LIMITED_RANGE = 1, 1
+_CONTAINERS = {".mkv": "matroska", ".m4v": "mp4"}  # FFmpeg names the others by their suffix.
+_BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's codes.
 
 
 def check_output(path: Path, overwrite: bool, source: Path) -> None:
@@ -31,11 +32,13 @@ def check_output(path: Path, overwrite: bool, source: Path) -> None:
     holders = source.resolve(), *source.resolve().parents
     if path.exists() and any(map(path.samefile, holders)):
         raise FdtnError(f"The output {path} would replace the input. Choose another path.")
+    kinds = [*_CODECS, ".gif", ".npy"]
     if path.is_dir():
-        others = [f for f in path.iterdir() if f.suffix.lower() not in IMAGE_SUFFIXES]
-        if others := [f for f in others if not f.name.startswith(".") or f.is_dir()]:
-            raise FdtnError(f"{path} holds more than frames ({others[0].name}): choose another.")
-    elif path.suffix.lower() not in (kinds := [*_CODECS, ".gif", ".npy"]) and path.suffix:
+        for file in path.iterdir():
+            is_hidden_file = file.name.startswith(".") and not file.is_dir()
+            if file.suffix.lower() not in IMAGE_SUFFIXES and not is_hidden_file:
+                raise FdtnError(f"{path} holds more than frames ({file.name}): choose another.")
+    elif path.suffix and path.suffix.lower() not in kinds:
         raise mismatch("Output", f"a folder or a name ending in {', '.join(kinds)}", path)
     files.check_free(path, overwrite)
 
@@ -86,9 +89,7 @@ def _write_video(
         )
         for frame in frames
     )
-    with av.open(
-        str(file), "w", format={".mkv": "matroska", ".m4v": "mp4"}.get(suffix, suffix[1:])
-    ) as container:
+    with av.open(str(file), "w", format=_CONTAINERS.get(suffix, suffix[1:])) as container:
         codec, options = _CODECS.get(suffix, ("gif", {}))
         stream = container.add_stream(codec, playback.rate, options)
         assert isinstance(stream, av.VideoStream)
