@@ -10,7 +10,7 @@ from benchmarks.timing import milliseconds, table
 from fdtn_tf import presets
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.exporting.export import export_model
-from fdtn_tf.runtime.predictor import Stream
+from fdtn_tf.runtime.stream import Stream
 
 _CASES = {  # Batch, height, width and steps.
     "bouncing_ball": [(1, 40, 40, 1), (1, 40, 40, 8), (1, 40, 40, 50), (64, 40, 40, 8)],

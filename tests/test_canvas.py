@@ -8,6 +8,7 @@ from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.ops.canvas import TensorCanvas
 from fdtn_tf.ops.cubic import cubic_warp
+from fdtn_tf.ops.warp import Flow
 
 ARRAYS, TENSORS = ArrayCanvas(), TensorCanvas()
 
@@ -37,7 +38,9 @@ def test_cubic_warp_has_the_gradients_of_its_values():
     flow = tf.constant(rng.uniform(0.1, 0.9, (1, 4, 5, 2)).astype(np.float32))
     with tf.GradientTape() as tape:
         tape.watch(flow)
-        moved = cubic_warp(image, flow)
+        moved = cubic_warp(image, Flow.of(flow))
     step = np.float32([0.01, 0])
-    slope = (cubic_warp(image, flow + step) - cubic_warp(image, flow - step)) / 0.02
+    slope = (
+        cubic_warp(image, Flow.of(flow + step)) - cubic_warp(image, Flow.of(flow - step))
+    ) / 0.02
     np.testing.assert_allclose(tape.gradient(moved, flow)[..., :1], slope, atol=2e-3)

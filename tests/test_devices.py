@@ -25,7 +25,7 @@ needs_gpu = pytest.mark.skipif(
 
 def on_gpu(file, float32):
     assert gpu.compile_model(file.read_bytes(), float32).is_fully_accelerated()
-    steps = gpu.compile_steps(file.read_bytes(), float32)
+    steps = gpu.compile_runner(file.read_bytes(), float32)
     return Predictor(fdtn_tf.load(file).description, lambda shape: steps)
 
 

@@ -5,10 +5,8 @@ import pytest
 import tensorflow as tf
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-import fdtn_tf
 from fdtn_tf import presets
 from fdtn_tf.evaluation import metrics
-from fdtn_tf.evaluation.motion import measured_motion
 from tests.helpers import pan, write_images
 
 
@@ -47,20 +45,6 @@ def test_an_interpolator_stands_beside_averaging(tmp_path, fdtn):
     write_images(tmp_path / "triplet", pan(3))
     result = fdtn("evaluate", "--model=default", "--dataset=videos", f"--data_dir={tmp_path}")
     assert result["models"]["default"]["psnr"][0] > result["baselines"]["average"]["psnr"][0] + 3
-
-
-def test_the_motion_of_each_kind_of_fdtn(video):
-    field = measured_motion(video, pan(2, 300, 400, (2, -3)))
-    np.testing.assert_allclose(np.median(field, axis=(0, 1)), (2, -3), atol=0.2)
-    blob = np.zeros((40, 40, 1), np.float32)
-    blob[15:22, 18:22] = 1
-    frames = np.stack([blob, np.roll(blob, (1, -2), (0, 1))])
-    np.testing.assert_allclose(
-        measured_motion(fdtn_tf.load("moving_mnist"), frames), [[(1, -2)]], atol=1e-3
-    )
-    line = np.float32(np.abs(np.arange(308) - 150) < 16)[None, :, None]
-    frames = np.stack([line, np.roll(line, 2, 1)])
-    np.testing.assert_allclose(measured_motion(fdtn_tf.load("morse"), frames), [[(0, 2)]], atol=0.5)
 
 
 def test_a_report_is_one_page_on_which_names_stay_text(tmp_path, fdtn, refusal, browse):

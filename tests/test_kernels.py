@@ -44,6 +44,10 @@ def assert_same(results, expected):
         np.testing.assert_allclose(ours, plain, atol=2e-5, rtol=1e-5)
 
 
+def traced(operation, constants, specs):
+    return tf.function(lambda *tensors: operation(*tensors, *constants), specs, autograph=False)
+
+
 def test_no_operation_goes_untested():
     assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")}
 
@@ -63,6 +67,5 @@ def test_a_backend_matches_the_reference_at_an_unknown_size(backend, name):
     operation = getattr(kernels.BACKENDS[backend], name)
     for arrays, constants in CALLS[name]:
         specs = [tf.TensorSpec([None] * (each.ndim - 1) + [each.shape[-1]]) for each in arrays]
-        graph = tf.function(lambda x, rest=constants: operation(*x, *rest), autograph=False)
-        results = graph.get_concrete_function(specs)(list(map(tf.constant, arrays)))
+        results = traced(operation, constants, specs)(*arrays)
         assert_same(results, getattr(Kernels(), name)(*map(tf.constant, arrays), *constants))

@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from fdtn_tf import files
 from fdtn_tf.evaluation import pictures
 from fdtn_tf.evaluation.methods import ScoredModel
-from fdtn_tf.evaluation.motion import measured_motion
 from fdtn_tf.evaluation.scoreboard import Case, Scoreboard
 from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.write import write_frames
@@ -74,8 +73,9 @@ def _view(name: str, model: ScoredModel, case: Case) -> dict[str, str]:
         frames, gif = np.concatenate(tiles, axis=2), Path(folder, "clip.gif")
         write_frames(gif, frames, len(frames), Playback(Fraction(4)))
         view = {"name": name, "animation": _data_url(gif.read_bytes(), "gif")}
-    field = measured_motion(model.predictor, case.seen) if model.predictor else None
-    return view if field is None else view | {"motion": _arrows(case.seen[-1], field, tiles.shape)}
+    if model.predictor and model.description.measures_motion:
+        view["motion"] = _arrows(case.seen[-1], model.predictor.motion(case.seen), tiles.shape)
+    return view
 
 
 def _arrows(frame: np.ndarray, field: np.ndarray, tile: tuple[int, ...]) -> str:

@@ -11,7 +11,7 @@ from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.predictor import Predictor
-from fdtn_tf.runtime.rollout import Arrays
+from fdtn_tf.runtime.signatures import Arrays
 
 
 def describe(network: Network, config: RunConfig, **changes: Any) -> Description:
@@ -22,7 +22,11 @@ def describe(network: Network, config: RunConfig, **changes: Any) -> Description
         "interpolates": not isinstance(network, FramePredictor),
     }
     if isinstance(network, FramePredictor):
-        fields |= {"renderer": network.renderer, "leaps": network.leaps}
+        fields |= {
+            "renderer": network.renderer,
+            "any_time": network.any_time,
+            "measures_motion": network.measures_motion,
+        }
         fields |= {"batches": network.renderer == "direct"}
     return Description(config.arch, network.context, **(fields | changes))
 

@@ -9,12 +9,13 @@ from tensorflow_serving.apis import prediction_log_pb2
 from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.exporting import serving
 from fdtn_tf.exporting.graphs import describe
-from fdtn_tf.exporting.signatures import Steps, save
+from fdtn_tf.exporting.signatures import StepGraphs, save
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.models import storage
 from fdtn_tf.models.network import Network
 from fdtn_tf.runs import Run
-from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, WHOLE_CLIP, Description
+from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, Description
+from fdtn_tf.runtime.signatures import WHOLE_CLIP
 
 WARMUP = SAVED_MODEL_ASSET.with_name("tf_serving_warmup_requests")
 
@@ -31,7 +32,7 @@ def write(
     else:
         fixed = export.frame_shape(network.frame_shape, network.any_size)
         shape = fixed or (None, None, None)
-        steps = Steps(network, [None, *shape], draws=True)
+        steps = StepGraphs(network, [None, *shape], whole_frames=True)
         signatures = steps.signatures | serving.predictor_signatures(steps, shape, export.steps)
         changes = {"renderer": "direct", "batches": True, "steps": export.steps}
         description = describe(network, config, frame_shape=fixed, **changes)

@@ -2,15 +2,18 @@
 
 import tensorflow as tf
 
-from fdtn_tf.exporting.signatures import Shape, Signature, Steps, trace
+from fdtn_tf.exporting.loops import GraphLoops
+from fdtn_tf.exporting.signatures import Shape, Signature, StepGraphs, trace
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors
-from fdtn_tf.runtime.description import WHOLE_CLIP
+from fdtn_tf.runtime import rollout
+from fdtn_tf.runtime.signatures import WHOLE_CLIP
 
 ENCODED = "predict_images"
+_SWAP_BATCH_AND_TIME = 1, 0, 2, 3, 4
 
 
-def predictor_signatures(steps: Steps, shape: Shape, count: int) -> dict[str, Signature]:
+def predictor_signatures(steps: StepGraphs, shape: Shape, count: int) -> dict[str, Signature]:
     """For frames of `shape` `(H, W, C)` and `count` predictions. Every tensor is batch first."""
 
     def whole(inputs: Tensors) -> Tensors:
@@ -36,6 +39,8 @@ def predictor_signatures(steps: Steps, shape: Shape, count: int) -> dict[str, Si
 
 
 def interpolator_signatures(network: Interpolator) -> dict[str, Signature]:
+    """`serving_default`, from `before` and `after` of any size to the `middle` frames."""
+
     def middle(inputs: Tensors) -> Tensors:
         return {"middle": network.interpolate(inputs["before"], inputs["after"])["frame"]}
 
@@ -58,21 +63,18 @@ def _checked(frames: tf.Tensor) -> tf.Tensor:
         return tf.identity(frames)
 
 
-def _roll(steps: Steps, frames: tf.Tensor, count: int) -> tf.Tensor:
-    """`FramePredictor.roll` as loops, for any number of frames and a graph that does not grow."""
-    frames = frames[:, -steps.network.context :]
+def _roll(steps: StepGraphs, frames: tf.Tensor, count: int) -> tf.Tensor:
+    def start(frame: tf.Tensor) -> Tensors:
+        return steps.run("start", {}, frame=frame)
 
-    def observe(time: tf.Tensor, state: Tensors) -> tuple[tf.Tensor, Tensors]:
-        return time + 1, steps.run("observe", state, frame=frames[:, time])
+    def observe(state: Tensors, frame: tf.Tensor) -> Tensors:
+        return steps.run("observe", state, frame=frame)
 
-    def advance(step: tf.Tensor, state: Tensors, future: tf.TensorArray) -> tuple:
+    def step(state: Tensors, _: int) -> tuple[Tensors, tf.Tensor]:
         state = steps.run("advance", state, time=tf.ones([tf.shape(frames)[0], 1, 1, 1]))
-        return step + 1, state, future.write(step, state.pop("prediction"))
+        return state, state.pop("prediction")
 
-    _, state = observe(1, steps.run("start", {}, frame=frames[:, 0]))
-    anything = tf.TensorShape(None)
-    loose = anything, dict.fromkeys(state, anything)
-    _, state = tf.while_loop(lambda time, _: time < tf.shape(frames)[1], observe, (2, state), loose)
-    start = 0, state, tf.TensorArray(tf.float32, count)
-    *_, future = tf.while_loop(lambda step, *_: step < count, advance, start, (*loose, anything))
-    return tf.transpose(future.stack(), [1, 0, 2, 3, 4])
+    loops = GraphLoops()
+    seen = tf.transpose(frames[:, -steps.network.context :], _SWAP_BATCH_AND_TIME)
+    future = loops.unfold(step, rollout.take_in(start, observe, seen, loops), count)
+    return tf.transpose(future, _SWAP_BATCH_AND_TIME)

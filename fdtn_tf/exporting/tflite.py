@@ -13,14 +13,15 @@ from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import mismatch
 from fdtn_tf.exporting import quantize
 from fdtn_tf.exporting.graphs import describe
-from fdtn_tf.exporting.signatures import Signature, Steps, runtime_steps, save, trace
+from fdtn_tf.exporting.signatures import Signature, StepGraphs, runtime_steps, save, trace
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.ops import kernels
 from fdtn_tf.ops.images import pieces
 from fdtn_tf.runs import Run
-from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
+from fdtn_tf.runtime.description import TFLITE_METADATA, Description
+from fdtn_tf.runtime.signatures import WHOLE_CLIP
 
 # A GPU needs fixed shapes. The runtime scales frames of any size to this one, made for 16:9.
 _GPU_NETWORK_SIZE = 128, 224
@@ -80,7 +81,7 @@ def _signatures(
     signatures = (
         {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])} if export.steps else {}
     )
-    signatures |= Steps(network, [batch, *shape], draws=True).signatures
+    signatures |= StepGraphs(network, [batch, *shape], whole_frames=True).signatures
     fixed = {"frame_shape": shape, "renderer": "direct", "steps": export.steps}
     return signatures, describe(network, config, **common, **fixed)
 

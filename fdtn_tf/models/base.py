@@ -7,6 +7,7 @@ import tensorflow as tf
 from fdtn_tf.errors import mismatch
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.network import Network, Options
+from fdtn_tf.runtime import rollout
 
 Time: TypeAlias = tf.Tensor | float
 SEED = "seed"  # In training, the entry of the state that has the random seed of the step.
@@ -21,7 +22,9 @@ class FramePredictor(Network[Options]):
 
     renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `render`.
     drawn_from: ClassVar[tuple[str, ...]] = ("frame",)  # The outputs that `render` reads.
-    leaps: ClassVar[bool] = False  # Whether it counts `elapsed` time, of any length, in its state.
+    # Whether `advance` takes any positive time, also right after `start`, and `observe` then
+    # measures across the whole gap.
+    any_time: ClassVar[bool] = False
 
     def encode(self, frame: tf.Tensor) -> tf.Tensor:
         """What `start` and `observe` see of a frame `[B, H, W, C]`."""
@@ -39,13 +42,18 @@ class FramePredictor(Network[Options]):
         """The state and the outputs `time` frames later, for `time` in (0, 1]."""
         raise NotImplementedError
 
-    def measured_motion(self, state: Tensors) -> tf.Tensor | None:
-        """The motion in a state that `observe` gave, or None if the model measures none.
+    def measured_motion(self, state: Tensors) -> tf.Tensor:
+        """The motion in a state that `observe` gave. A model that measures one overrides this.
 
         It is `[B, h, w, 2]`, on a grid of any size over the frame: `(dy, dx)` per frame time, as
         shares of the frame's height and width.
         """
-        return None
+        raise NotImplementedError
+
+    @property
+    def measures_motion(self) -> bool:
+        """Whether the model has a `measured_motion`."""
+        return type(self).measured_motion is not FramePredictor.measured_motion
 
     def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
         """The frame that the outputs of `advance` describe, given the newest real one."""
@@ -58,17 +66,16 @@ class FramePredictor(Network[Options]):
     def roll(
         self, seen: list[tf.Tensor], steps: int, seed: tf.Tensor | None = None
     ) -> list[Tensors]:
-        """`rollout` with time as a list, since GPUs take no tensor with five axes."""
-        state = self.start(self.encode(seen[0]))
-        for frame in seen[1:]:
-            state = self.observe(state, self.encode(frame))
-        rows = []
-        for step in range(steps):
+        """`rollout` one frame at a time, with time as a list: GPUs take no fifth axis."""
+
+        def step(state: Tensors, number: int) -> tuple[Tensors, Tensors]:
             if seed is not None:
-                state = state | {SEED: tf.random.fold_in(seed, step)}
+                state = state | {SEED: tf.random.fold_in(seed, number)}
             state, outputs = self.advance(state, 1.0)
-            rows.append(outputs | {"frame": self.render(outputs, seen[-1])})
-        return rows
+            return state, outputs | {"frame": self.render(outputs, seen[-1])}
+
+        state = rollout.take_in(self.start, self.observe, [self.encode(frame) for frame in seen])
+        return list(rollout.PYTHON.unfold(step, state, steps))
 
     def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:
         shape = [None] * 3 if self.any_size else list(self.frame_shape)

@@ -10,6 +10,7 @@ from fdtn_tf.config import DataConfig, Settings
 from fdtn_tf.layers.base import Tensors
 
 Options = TypeVar("Options", bound=Settings)
+_SMALLEST_SIDE = 32
 
 
 class Network(keras.Model, Generic[Options]):
@@ -36,7 +37,9 @@ class Network(keras.Model, Generic[Options]):
         self.frame_shape = tuple(frame_shape)
         self.context = context
         self.create_layers()
-        self(keras.ops.zeros((1, context, *frame_shape)))
+        # Two frames and the smallest size make the same weights as any others, and sooner.
+        shape = (_SMALLEST_SIDE, _SMALLEST_SIDE, frame_shape[2]) if self.any_size else frame_shape
+        self(keras.ops.zeros((1, 2, *shape)))
 
     def create_layers(self) -> None:
         """Creates the layers as attributes, from `options`, `frame_shape` and `context`."""

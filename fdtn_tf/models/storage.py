@@ -2,7 +2,6 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any
 
 import tensorflow as tf
 
@@ -14,6 +13,7 @@ from fdtn_tf.runs import Run
 
 
 def create(config: RunConfig) -> Network:
+    """The network that `config` describes, with fresh weights."""
     factory = catalog.resolve(catalog.architecture(config.arch).factory)
     options = dataclasses.asdict(config.options)
     return factory(config.data.frame_shape, config.data.context, **options)
@@ -27,6 +27,7 @@ def restore(run: Run) -> Network:
 
 
 def load_weights(network: Network, file: Path) -> None:
+    """Raises an `FdtnError` if `file` is missing, is damaged, or holds another model."""
     if not file.is_file():
         raise FdtnError(f"{file} is missing. A run has weights from its first validation on.")
     try:
@@ -36,7 +37,8 @@ def load_weights(network: Network, file: Path) -> None:
         raise FdtnError(f"{file} is damaged or holds another model: {reason}") from error
 
 
-def load_saved_model(folder: Path) -> Any:
+def load_saved_model(folder: Path) -> tf.Module:
+    """Raises an `FdtnError` if the SavedModel in `folder` is damaged."""
     try:
         return tf.saved_model.load(str(folder))
     except (OSError, ValueError, tf.errors.OpError) as error:

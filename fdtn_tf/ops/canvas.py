@@ -8,7 +8,7 @@ from fdtn_tf.drawing.canvas import CELL, Result, Size
 from fdtn_tf.ops import images
 from fdtn_tf.ops.cubic import cubic_warp
 from fdtn_tf.ops.shapes import shape_of
-from fdtn_tf.ops.warp import warp
+from fdtn_tf.ops.warp import Flow
 
 
 class TensorCanvas:
@@ -36,14 +36,14 @@ class TensorCanvas:
         return image
 
     def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
-        return warp(image, self._in_pixels(flow, self.size(image)))
+        return self._in_pixels(flow, self.size(image)).move(image)
 
     def warp_sharp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         return cubic_warp(image, self._in_pixels(flow, self.size(image)))
 
-    def _in_pixels(self, flow: tf.Tensor, size: Size) -> tf.Tensor:
+    def _in_pixels(self, flow: tf.Tensor, size: Size) -> Flow:
         scale = tf.cast(size, tf.float32) / (CELL * tf.cast(self.size(flow), tf.float32))
-        return images.resize(flow * scale, size)
+        return Flow(*(images.resize(plane, size) for plane in Flow.of(flow * scale)))
 
     def blend(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
         return self.add_product(a, b - a, weight)

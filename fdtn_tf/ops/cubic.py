@@ -3,21 +3,20 @@
 import tensorflow as tf
 
 from fdtn_tf.ops import kernels
-from fdtn_tf.ops.channels import split
 from fdtn_tf.ops.shapes import Side, shape_of
-from fdtn_tf.ops.warp import grid
+from fdtn_tf.ops.warp import Flow, grid
 
 _SLOPE = -0.75  # Of the kernel, one pixel from its centre. It is that of OpenCV's `INTER_CUBIC`.
 
 
-def cubic_warp(images: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
-    """Moves `images` `[B, H, W, C]` by `flow` `[B, H, W, 2]`, as `(dy, dx)` in pixels.
+def cubic_warp(images: tf.Tensor, flow: Flow) -> tf.Tensor:
+    """Moves `images` `[B, H, W, C]` by `flow`.
 
     The conventions are those of `warp`. Each result mixes 4×4 pixels, some with negative weights,
     so beside an edge it can leave the range of `images`.
     """
     _, height, width, _ = shape_of(images)
-    (y, x), (dy, dx) = grid(height, width), split(flow)
+    (y, x), (dy, dx) = grid(height, width), flow
     (rows, downward), (columns, across) = _taps(y, dy, height), _taps(x, dx, width)
     lattice = kernels.current().lattice(images, rows, columns)
     return _weighted_sum([_weighted_sum(row, across) for row in lattice], downward)

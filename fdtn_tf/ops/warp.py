@@ -1,10 +1,47 @@
 """Differentiable bilinear warping."""
 
+from typing import NamedTuple, Self
+
 import tensorflow as tf
 
-from fdtn_tf.ops import kernels
-from fdtn_tf.ops.channels import split
+from fdtn_tf.ops import channels, kernels
+from fdtn_tf.ops.images import enlarge
 from fdtn_tf.ops.shapes import Side, shape_of
+
+
+class Flow(NamedTuple):
+    """A flow as two planes `[B, H, W, 1]`, in pixels.
+
+    Parting the channels of a large image is slow, so a coarse flow is parted before it is enlarged.
+    """
+
+    dy: tf.Tensor
+    dx: tf.Tensor
+
+    @classmethod
+    def of(cls, flow: tf.Tensor, factor: int = 1) -> Self:
+        """The planes of `flow` `[B, h, w, 2]`, on a grid that is `factor` times as fine."""
+        return cls(*(enlarge(plane, factor) for plane in channels.split(flow)))
+
+    def move(self, images: tf.Tensor) -> tf.Tensor:
+        """See `warp`."""
+        _, height, width, _ = shape_of(images)
+        y, x = grid(height, width)
+        row, down = _place(y, self.dy, height)
+        column, right = _place(x, self.dx, width)
+        corners = kernels.current().corners(images, row, column)
+        top = corners[0] + right * (corners[1] - corners[0])
+        bottom = corners[2] + right * (corners[3] - corners[2])
+        return top + down * (bottom - top)
+
+    def inside(self) -> tf.Tensor:
+        """`[B, H, W, 1]`: 1 where `move` reads inside the image, fading to 0 a pixel beyond it."""
+        _, height, width, _ = shape_of(self.dy)
+        margins = []
+        for place, shift, side in zip(grid(height, width), self, (height, width), strict=True):
+            half = (tf.cast(side, tf.float32) - 1) / 2
+            margins.append(half + 1 - tf.abs(tf.stop_gradient(shift) - (place - half)))
+        return tf.clip_by_value(tf.minimum(*margins), 0.0, 1.0)
 
 
 def warp(images: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
@@ -13,31 +50,18 @@ def warp(images: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
     The result at `(y, x)` is the image at `(y - dy, x - dx)`, and beyond an edge the nearest
     pixel. This is the convention of TensorFlow Addons' `dense_image_warp`.
     """
-    _, height, width, _ = shape_of(images)
-    dy, dx = split(flow)
-    # The fraction comes from the flow, not from the position, so that it survives float16.
-    whole_y, whole_x = tf.stop_gradient(tf.floor(-dy)), tf.stop_gradient(tf.floor(-dx))
-    down, right = -dy - whole_y, -dx - whole_x
-    y, x = grid(height, width)
-    row = tf.minimum(tf.nn.relu(whole_y + (y + 1)), tf.cast(height, tf.float32))
-    column = tf.minimum(tf.nn.relu(whole_x + (x + 1)), tf.cast(width, tf.float32))
-    corners = kernels.current().corners(images, row, column)
-    top = corners[0] + right * (corners[1] - corners[0])
-    bottom = corners[2] + right * (corners[3] - corners[2])
-    return top + down * (bottom - top)
-
-
-def inside(flow: tf.Tensor) -> tf.Tensor:
-    """`[B, H, W, 1]`: 1 where `warp` reads inside the image, fading to 0 a pixel beyond it."""
-    _, height, width, _ = shape_of(flow)
-    margins = []
-    for place, shift, side in zip(grid(height, width), split(flow), (height, width), strict=True):
-        half = (tf.cast(side, tf.float32) - 1) / 2
-        margins.append(half + 1 - tf.abs(shift - (place - half)))
-    return tf.clip_by_value(tf.minimum(*margins), 0.0, 1.0)
+    return Flow.of(flow).move(images)
 
 
 def grid(height: Side, width: Side) -> tuple[tf.Tensor, tf.Tensor]:
     """Row and column numbers, shaped to broadcast against images."""
     y, x = (tf.cast(tf.range(side), tf.float32) for side in (height, width))
     return tf.reshape(y, [1, -1, 1, 1]), tf.reshape(x, [1, 1, -1, 1])
+
+
+def _place(pixel: tf.Tensor, shift: tf.Tensor, side: Side) -> tuple[tf.Tensor, tf.Tensor]:
+    """Along one axis: the later of the two pixels around `pixel - shift`, and its weight."""
+    # The weight comes from the shift, not from the position, so that it survives float16.
+    back = -shift
+    whole = tf.floor(tf.stop_gradient(back))
+    return tf.minimum(tf.nn.relu(whole + (pixel + 1)), tf.cast(side, tf.float32)), back - whole

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from fdtn_tf.errors import FdtnError, check_version
+from fdtn_tf.runtime import format1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TFLITE_METADATA = "fdtn.json"
 SAVED_MODEL_ASSET = Path("assets.extra", "fdtn.json")
-WHOLE_CLIP = "serving_default"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Description:
     frame_shape: tuple[int, ...] | None  # (H, W, C), or None for any.
     renderer: str = "direct"  # "warp" takes grey frames and gives maps to draw from.
     network_size: tuple[int, int] | None = None  # (H, W) of those grey frames, if it is fixed.
-    leaps: bool = False  # Whether `advance` takes times over one frame.
+    any_time: bool = False  # See `FramePredictor.any_time`.
+    measures_motion: bool = False  # Whether there is a signature `motion`.
     batches: bool = True  # Whether the signatures take more than one clip.
     steps: int = 0  # Frames that `serving_default` returns; 0 if there is no such signature.
     target: str = "cpu"
@@ -32,13 +33,17 @@ class Description:
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:
+        """The text that an export stores."""
         return json.dumps(dataclasses.asdict(self), indent=2)
 
     @classmethod
     def from_json(cls, text: bytes, origin: object) -> Self:
+        """Reads the text of any format version. `origin` names the export in messages."""
         try:
             stored = json.loads(text)
             check_version(origin, stored["format_version"], FORMAT_VERSION)
+            if stored["format_version"] == 1:
+                stored = format1.upgrade_description(stored)
             stored |= {key: tuple(value) for key, value in stored.items() if type(value) is list}
             return cls(**stored)
         except (json.JSONDecodeError, KeyError, TypeError) as error:
@@ -46,6 +51,7 @@ class Description:
 
     @classmethod
     def of_saved_model(cls, folder: Path) -> Self:
+        """The description in one version folder of a SavedModel."""
         if not (asset := folder / SAVED_MODEL_ASSET).is_file():
             reason = f"it has no {SAVED_MODEL_ASSET}"
             raise FdtnError(f"{folder} was not written by `fdtn export`: {reason}.")

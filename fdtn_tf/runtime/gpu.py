@@ -11,8 +11,7 @@ from ai_edge_litert.hardware_accelerator import HardwareAccelerator
 from ai_edge_litert.options import GpuOptions, Options
 
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.runtime.description import WHOLE_CLIP
-from fdtn_tf.runtime.rollout import Arrays, Steps
+from fdtn_tf.runtime.signatures import WHOLE_CLIP, Arrays, Runner
 
 
 def compile_model(content: bytes, float32: bool = False) -> CompiledModel:
@@ -27,7 +26,7 @@ def compile_model(content: bytes, float32: bool = False) -> CompiledModel:
         ) from error
 
 
-def compile_steps(content: bytes, float32: bool = False) -> Steps:
+def compile_runner(content: bytes, float32: bool = False) -> Runner:
     model = compile_model(content, float32)
     lock = threading.Lock()  # All threads share one set of buffers.
 

@@ -12,9 +12,9 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.runtime.description import TFLITE_METADATA, WHOLE_CLIP, Description
+from fdtn_tf.runtime.description import TFLITE_METADATA, Description
 from fdtn_tf.runtime.predictor import Predictor
-from fdtn_tf.runtime.rollout import Arrays, Steps
+from fdtn_tf.runtime.signatures import WHOLE_CLIP, Arrays, Runner
 
 _MOST_THREADS = 4
 _SHAPES_KEPT = 4
@@ -28,7 +28,7 @@ def open_tflite(content: bytes, file: Path, threads: int | None, device: str) ->
             raise FdtnError(f"{file} is not made for a GPU. Export it with --target=gpu.")
         from fdtn_tf.runtime import gpu  # Deferred: it takes as long to import as all the rest.
 
-        steps = gpu.compile_steps(content)
+        steps = gpu.compile_runner(content)
         return Predictor(description, lambda shape: steps)
     threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
     return Predictor(description, _PerThread(functools.partial(_interpret, content, threads, file)))
@@ -53,14 +53,14 @@ def read_description(content: bytes, origin: Path) -> Description:
 class _PerThread(threading.local):
     """One interpreter per thread and input shape: they are not thread-safe, and slow to resize."""
 
-    def __init__(self, create: Callable[[tuple[int, ...]], Steps]) -> None:
+    def __init__(self, create: Callable[[tuple[int, ...]], Runner]) -> None:
         self.for_shape = functools.lru_cache(_SHAPES_KEPT)(create)
 
-    def __call__(self, shape: tuple[int, ...]) -> Steps:
+    def __call__(self, shape: tuple[int, ...]) -> Runner:
         return self.for_shape(shape)
 
 
-def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...]) -> Steps:
+def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...]) -> Runner:
     # Waking a second thread takes longer than a small frame does.
     threads = threads if np.prod(shape) > 8192 else 1
     try:

@@ -1,17 +1,18 @@
 """What `fdtn_tf.load` returns."""
 
-import math
-import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from fdtn_tf.config import MAX_STEPS
-from fdtn_tf.errors import FdtnError, mismatch
-from fdtn_tf.media.frames import check_frames, from_unit, to_unit
-from fdtn_tf.runtime.description import WHOLE_CLIP, Description
+from fdtn_tf.errors import mismatch
+from fdtn_tf.media.frames import from_unit, to_unit
+from fdtn_tf.runtime import fields, format1, rollout
+from fdtn_tf.runtime.checks import check_steps, checked_frames
+from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.moment import Moment
 from fdtn_tf.runtime.renderers import RENDERERS
-from fdtn_tf.runtime.rollout import Backend, Rollout
+from fdtn_tf.runtime.signatures import WHOLE_CLIP, Backend, Runner
+from fdtn_tf.runtime.stream import Stream
 
 _BATCH_VALUES = 64 * 40 * 40  # Larger batches leave the cache, and are no faster.
 
@@ -19,8 +20,9 @@ _BATCH_VALUES = 64 * 40 * 40  # Larger batches leave the cache, and are no faste
 class Predictor:
     """Predicts the frames that follow others. Several threads may use one predictor.
 
-    Frames are grey or RGB with channels last: uint8, uint16, or floats in [0, 1]. Predictions
-    have the size and dtype of the input.
+    Frames are grey or RGB with channels last: uint8, uint16, or floats in [0, 1]. Two frames are
+    enough, and only the last `description.context` are used. Frames that the model cannot take
+    raise an `FdtnError` that names the cause.
     """
 
     def __init__(self, description: Description, backend: Backend) -> None:
@@ -29,118 +31,94 @@ class Predictor:
         self._renderer = RENDERERS[description.renderer](description)
 
     def predict(self, frames: np.ndarray, steps: int = 1) -> np.ndarray:
-        """The `steps` frames after `frames`, which are `[T, H, W, C]` or `[B, T, H, W, C]`.
+        """The frames that follow `frames`.
 
-        Two frames are enough, and only the last `description.context` are used.
+        Args:
+            frames: One clip `[T, H, W, C]`, or a batch `[B, T, H, W, C]`.
+            steps: How many frames to predict, from 1 to 1,000.
+
+        Returns:
+            `[steps, H, W, C]` or `[B, steps, H, W, C]`, in the dtype of `frames`.
         """
-        frames = self._checked(frames, steps, "THWC", "BTHWC")
-        clips = frames if frames.ndim == 5 else frames[None]
-        description = self.description
-        whole = clips.shape[:2] == (1, description.context) and steps == description.steps
-        if whole:  # One call instead of many, which matters for small frames.
-            run = self._backend((1, *clips.shape[2:]))
-            future = from_unit(
-                run(WHOLE_CLIP, {"frames": to_unit(clips)})["prediction"], clips.dtype
-            )
-        else:
-            future = np.empty((len(clips), steps, *clips.shape[2:]), clips.dtype)
-            size = max(1, _BATCH_VALUES // clips[0, 0].size) if description.batches else 1
-            for first in range(0, len(clips), size):
-                for step, batch in enumerate(self._roll(clips[first : first + size], steps)):
-                    future[first : first + size, step] = batch
-        return future if frames.ndim == 5 else future[0]
+        check_steps(steps)
+        return self._per_clip(frames, lambda clips: self._predict(clips, steps))
 
     def iterate(self, frames: np.ndarray, steps: int = 1) -> Iterator[np.ndarray]:
-        """`predict` for one clip, a frame at a time, so that memory holds no others."""
-        clips = self._checked(frames, steps, "THWC")[None]
+        """`predict` for one clip `[T, H, W, C]`, a frame at a time, so that memory holds one."""
+        check_steps(steps)
+        clips = self._context(frames, "THWC")[None]
         return (batch[0] for batch in self._roll(clips, steps))
 
-    def stream(self) -> "Stream":
-        return Stream(self)
+    def motion(self, frames: np.ndarray) -> np.ndarray:
+        """How each pixel of the last of `frames` has moved since the frame before.
 
-    def check(self, frames: np.ndarray, *layouts: str) -> None:
-        """Refuses frames that this model cannot take."""
-        check_frames(frames, *layouts)
-        if (shape := self.description.frame_shape) not in (None, frames.shape[-3:]):
-            raise mismatch(
-                "This model has a fixed frame size", f"(H, W, C) = {shape}", frames.shape[-3:]
-            )
+        Returns:
+            float32 `[H, W, 2]`, or `[B, H, W, 2]` for a batch: `(dy, dx)` in pixels per frame,
+            positive downward and to the right. After a cut it is 0.
 
-    def observe(self, clips: np.ndarray) -> Rollout:
+        Raises:
+            FdtnError: The model measures no motion. All FDTN models do.
+        """
+        fields.check_motion(self.description)
+        return self._per_part(frames, fields.motion)
+
+    def stream(self) -> Stream:
+        """A new `Stream`, for frames that arrive one at a time."""
+        return Stream(self.description, self._start)
+
+    def observe(self, clips: np.ndarray) -> Moment:
         """The model's state after `clips` `[B, T, H, W, C]`, which are taken as they are."""
-        rollout = Rollout.start(self._backend, self._renderer, clips[:, 0])
-        for time in range(1, clips.shape[1]):
-            rollout = rollout.observe(clips[:, time])
-        return rollout
+        return rollout.take_in(self._start, Moment.observe, list(clips.swapaxes(0, 1)))
 
-    def _checked(self, frames: np.ndarray, steps: int, *layouts: str) -> np.ndarray:
-        check_steps(steps)
-        frames = as_array(frames)
-        self.check(frames, *layouts)
+    def _start(self, frames: np.ndarray) -> Moment:
+        return Moment.start(self._runner, self._renderer, frames)
+
+    def _runner(self, shape: tuple[int, ...]) -> Runner:
+        if self.description.format_version == 1:
+            return format1.upgrade_runner(self._backend(shape), self.description.frame_shape)
+        return self._backend(shape)
+
+    def _context(self, frames: np.ndarray, *layouts: str) -> np.ndarray:
+        """The frames that the model uses, checked."""
+        frames = checked_frames(self.description, frames, *layouts)
         if frames.shape[-4] < 2:
             raise mismatch("Too few frames", "at least 2", frames.shape[-4])
         return frames[..., -self.description.context :, :, :, :]
 
+    def _per_clip(self, frames: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """`work` takes a batch of clips, and this also takes a single one."""
+        frames = self._context(frames, "THWC", "BTHWC")
+        return work(frames) if frames.ndim == 5 else work(frames[None])[0]
+
+    def _per_part(
+        self, frames: np.ndarray, field: Callable[[Moment, tuple[int, ...]], np.ndarray]
+    ) -> np.ndarray:
+        def work(clips: np.ndarray) -> np.ndarray:
+            moments = (self.observe(clips[part]) for part in self._parts(clips))
+            return np.concatenate([field(moment, clips.shape[2:4]) for moment in moments])
+
+        return self._per_clip(frames, work)
+
+    def _parts(self, clips: np.ndarray) -> list[slice]:
+        """The parts of a batch that the model takes at once."""
+        size = max(1, _BATCH_VALUES // clips[0, 0].size) if self.description.batches else 1
+        return [slice(first, first + size) for first in range(0, len(clips), size)]
+
+    def _predict(self, clips: np.ndarray, steps: int) -> np.ndarray:
+        description = self.description
+        if clips.shape[:2] == (1, description.context) and steps == description.steps:
+            # One call instead of many, which matters for small frames.
+            run = self._backend((1, *clips.shape[2:]))
+            return from_unit(run(WHOLE_CLIP, {"frames": to_unit(clips)})["prediction"], clips.dtype)
+        future = np.empty((len(clips), steps, *clips.shape[2:]), clips.dtype)
+        for part in self._parts(clips):
+            for step, frames in enumerate(self._roll(clips[part], steps)):
+                future[part, step] = frames
+        return future
+
     def _roll(self, clips: np.ndarray, steps: int) -> Iterator[np.ndarray]:
-        rollout = self.observe(clips)
-        for _ in range(steps):
-            rollout = rollout.advance(1)
-            yield rollout.render()
+        def step(moment: Moment, _: int) -> tuple[Moment, np.ndarray]:
+            moment = moment.advance(1)
+            return moment, moment.render()
 
-
-class Stream:
-    """Takes frames as they arrive, and does each one's work once. Use it from one thread."""
-
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
-        self._rollout: Rollout | None = None
-        self._first: np.ndarray | None = None  # Stands in until a motion is known.
-        self._knows_motion = False
-
-    def push(self, frame: np.ndarray | None) -> None:
-        """Adds the next frame `[H, W, C]`, or `None` for one that was lost."""
-        if frame is None:
-            if self._rollout and self._knows_motion:
-                self._rollout = self._rollout.advance(1)
-            elif self._rollout:  # A model that cannot measure across a gap starts afresh.
-                self._rollout = self._rollout.wait() if self._predictor.description.leaps else None
-            return
-        frame = as_array(frame)
-        self._predictor.check(frame, "HWC")
-        if self._first is not None and _form(frame) != _form(self._first):
-            raise mismatch("Frames of one stream", _form(self._first), _form(frame))
-        self._knows_motion = self._rollout is not None
-        if self._rollout:
-            self._rollout = self._rollout.observe(frame[None])
-        else:
-            self._rollout, self._first = self._predictor.observe(frame[None, None]), frame.copy()
-
-    def predict(self, ahead: float = 1.0) -> np.ndarray:
-        """The frame `ahead` frame times after the last push, lost or not. The state stays."""
-        if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):
-            raise mismatch("ahead", f"a number above 0 and up to {MAX_STEPS}", repr(ahead))
-        if self._first is None:
-            raise FdtnError("Too few frames: expected at least 1 pushed frame, received 0.")
-        if not (self._rollout and self._knows_motion):
-            return self._first.copy()
-        rollout = self._rollout
-        whole = 0 if self._predictor.description.leaps else math.ceil(ahead) - 1
-        for _ in range(whole):
-            rollout = rollout.advance(1)
-        return rollout.advance(ahead - whole).render()[0]
-
-
-def check_steps(steps: int) -> None:
-    if not (isinstance(steps, numbers.Integral) and 1 <= steps <= MAX_STEPS):
-        raise mismatch("steps", f"a whole number from 1 to {MAX_STEPS}", repr(steps))
-
-
-def as_array(frames: np.ndarray) -> np.ndarray:
-    try:
-        return np.asarray(frames)
-    except ValueError as error:
-        raise mismatch("Frames", "all of one size", "mixed sizes") from error
-
-
-def _form(frame: np.ndarray) -> str:
-    return f"{frame.dtype} {list(frame.shape)}"
+        return rollout.PYTHON.unfold(step, self.observe(clips), steps)

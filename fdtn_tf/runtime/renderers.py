@@ -1,7 +1,7 @@
 """The runtime's side of `FramePredictor.encode` and `FramePredictor.render`."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import cv2
 import numpy as np
@@ -11,12 +11,16 @@ from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.media.frames import from_unit, to_unit, white
 from fdtn_tf.runtime.description import Description
 
+Kept = TypeVar("Kept")  # What a renderer keeps of the real frames.
 
-class Renderer(Protocol):
-    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Any]:
+
+class Renderer(Protocol[Kept]):
+    """Turns frames into a network's input, and its outputs into frames."""
+
+    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Kept]:
         """The network's input for `frames` `[B, H, W, C]`, and what `render` needs of them."""
 
-    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
+    def render(self, outputs: Mapping[str, np.ndarray], last: Kept) -> np.ndarray:
         """`[B, H, W, C]` in the dtype of the frames."""
 
 
@@ -29,7 +33,7 @@ class Direct:
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.dtype]:
         return to_unit(frames), frames.dtype
 
-    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
+    def render(self, outputs: Mapping[str, np.ndarray], last: np.dtype) -> np.ndarray:
         return from_unit(outputs["prediction"], last)
 
 
@@ -53,7 +57,9 @@ class Warp:
         grey = view.network_input(self.canvas, frame, self.size) / np.float32(white(image.dtype))
         return grey[None, ..., None], (frame, frames.dtype)
 
-    def render(self, outputs: Mapping[str, np.ndarray], last: Any) -> np.ndarray:
+    def render(
+        self, outputs: Mapping[str, np.ndarray], last: tuple[view.Frame, np.dtype]
+    ) -> np.ndarray:
         maps = {name: values[0] for name, values in outputs.items()}
         frame, dtype = last
         image = smooth.render(self.canvas, maps, frame)

@@ -1,60 +1,57 @@
-"""A model's state over time, on any backend. `predict` and streams are both built on it."""
+"""The one rollout: take in a clip frame by frame, then step into its future.
 
-import dataclasses
-from collections.abc import Callable
-from typing import Any, Self
+Keras models, exported graphs and the runtime each bring their own state and frames.
+"""
 
-import numpy as np
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
 
-from fdtn_tf.runtime.renderers import Renderer
-
-Arrays = dict[str, np.ndarray]
-Steps = Callable[[str, Arrays], Arrays]  # Runs the signature of that name.
-Backend = Callable[[tuple[int, ...]], Steps]  # Gives the steps for a shape of network input.
-
-# Keeps the outputs of a signature apart from its inputs, which have the bare names.
-NEXT = "next_"
+State = TypeVar("State")
+Frame = TypeVar("Frame")
+Output = TypeVar("Output")
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
-class Rollout:
-    """Each method returns a new rollout, and leaves this one as it is."""
+class Loops(Protocol):
+    """How to repeat. A graph for any number of frames needs TensorFlow's loops."""
 
-    backend: Backend
-    renderer: Renderer
-    shape: tuple[int, ...]
-    state: Arrays
-    newest: Any  # What the renderer keeps of the newest real frame.
-    outputs: Arrays
+    def fold(
+        self, body: Callable[[State, Frame], State], state: State, frames: Sequence[Frame]
+    ) -> State:
+        """The state after `body` has taken each of `frames`."""
 
-    @classmethod
-    def start(cls, backend: Backend, renderer: Renderer, frames: np.ndarray) -> Self:
-        seen, kept = renderer.encode(frames)
-        return cls(backend, renderer, seen.shape, {}, kept, {})._run("start", {"frame": seen}, kept)
+    def unfold(
+        self, body: Callable[[State, int], tuple[State, Output]], state: State, steps: int
+    ) -> Iterable[Output]:
+        """The output of `body` at each of `steps` steps, which it is told the number of."""
 
-    def observe(self, frames: np.ndarray) -> Self:
-        seen, kept = self.renderer.encode(frames)
-        return self._run("observe", {"frame": seen}, kept)
 
-    def advance(self, time: float) -> Self:
-        return self._run(
-            "advance", {"time": np.full((self.shape[0], 1, 1, 1), time, np.float32)}, self.newest
-        )
+class PythonLoops:
+    """`Loops` that run at once, or unroll into a graph. Outputs are made as they are asked for."""
 
-    def wait(self) -> Self:
-        """Lets a frame pass before any motion is known, in a model that `leaps`."""
-        return dataclasses.replace(self, state=self.state | {"elapsed": self.state["elapsed"] + 1})
+    def fold(
+        self, body: Callable[[State, Frame], State], state: State, frames: Sequence[Frame]
+    ) -> State:
+        return functools.reduce(body, frames, state)
 
-    def render(self) -> np.ndarray:
-        """The frames `[B, H, W, C]` at the time that `advance` reached."""
-        return self.renderer.render(self.outputs, self.newest)
+    def unfold(
+        self, body: Callable[[State, int], tuple[State, Output]], state: State, steps: int
+    ) -> Iterator[Output]:
+        for step in range(steps):
+            state, output = body(state, step)
+            yield output
 
-    def _run(self, name: str, inputs: Arrays, newest: Any) -> Self:
-        results = self.backend(self.shape)(name, self.state | inputs)
-        state, outputs = dict(self.state), {}
-        for key, value in results.items():
-            if key.startswith(NEXT):
-                state[key[len(NEXT) :]] = value
-            else:
-                outputs[key] = value
-        return type(self)(self.backend, self.renderer, self.shape, state, newest, outputs)
+
+PYTHON = PythonLoops()
+
+
+def take_in(
+    start: Callable[[Frame], State],
+    observe: Callable[[State, Frame], State],
+    frames: Sequence[Frame],
+    loops: Loops = PYTHON,
+) -> State:
+    """The state after two or more `frames`, which have time on their first axis."""
+    # The state may gain entries with the second frame, and a graph's loop allows no new ones.
+    state = observe(start(frames[0]), frames[1])
+    return loops.fold(observe, state, frames[2:])

@@ -25,6 +25,7 @@ CHECKPOINT_SECONDS = 40
 
 
 def check_finite(step: int, terms: Tensors, run: Run) -> dict[str, float]:
+    """`terms` as plain numbers. Raises an `FdtnError` if one is NaN or infinite."""
     values = {name: float(term) for name, term in terms.items()}
     for name, value in values.items():
         if not math.isfinite(value):
@@ -36,6 +37,8 @@ def check_finite(step: int, terms: Tensors, run: Run) -> dict[str, float]:
 
 
 class Recorder:
+    """Keeps the run folder of a trainer up to date. With `overwrite` it first clears it."""
+
     def __init__(self, run: Run, config: RunConfig, trainer: Trainer, overwrite: bool) -> None:
         self.run, self.trainer, self.every = run, trainer, config.training.validate_every
         make = batch_maker(config.data, "validation")
@@ -46,7 +49,7 @@ class Recorder:
         self.rows = run.read_metrics()
         self.terms: dict[str, list[float]] = collections.defaultdict(list)
         self.writer = tf.summary.create_file_writer(str(run.tensorboard))
-        self.test_step = tf.function(trainer.test_step, autograph=False)
+        self.predict = tf.function(trainer.predict_step, autograph=False)
         self.saved_at = time.monotonic()
         if config.training.init_from and not self.rows:
             # The starting weights compete too, so that fine-tuning never ends with worse ones.
@@ -54,6 +57,7 @@ class Recorder:
             self.add(0, check_finite(0, terms, run))
 
     def add(self, step: int, terms: dict[str, float], final: bool = False) -> None:
+        """Takes the loss terms of a step, and validates or saves a checkpoint if that is due."""
         for name, value in terms.items():
             self.terms[name].append(value)
         if final or step % self.every == 0:
@@ -64,10 +68,11 @@ class Recorder:
         self.saved_at = time.monotonic()
 
     def best(self) -> dict[str, Any]:
+        """The row of the metrics with the lowest `val_loss`."""
         return min(reversed(self.rows), key=lambda row: row["val_loss"], default={})
 
     def _validate(self, step: int) -> None:
-        scores = [self.test_step(clips) for clips in self.validation]
+        scores = [self.trainer.scores(self.predict(clips), clips) for clips in self.validation]
         row = {name: np.mean(values) for name, values in self.terms.items()}
         row |= {f"val_{name}": np.mean([each[name] for each in scores]) for name in scores[0]}
         values = check_finite(step, row, self.run)
@@ -75,7 +80,8 @@ class Recorder:
         if values["val_loss"] <= self.best().get("val_loss", math.inf):
             _save(self.trainer.network, self.run.weights)
             with files.staged(self.run.samples) as draft:
-                samples.draw(self.trainer.network, self.validation[0], draft)
+                _, truth = self.trainer.network.split(self.validation[0])
+                samples.draw(np.asarray(truth), self.predict(self.validation[0]).numpy(), draft)
         self.rows = [old for old in self.rows if old["step"] < step] + [{"step": step} | values]
         self.run.write_metrics(self.rows)
         with self.writer.as_default(step):

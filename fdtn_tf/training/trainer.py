@@ -1,5 +1,6 @@
 """One training step for every network of the catalog."""
 
+import math
 from collections.abc import Callable
 
 import keras
@@ -14,6 +15,8 @@ from fdtn_tf.training.adversarial import FrameAdversary
 from fdtn_tf.training.eic import Interpolate, eic_loss
 
 Auxiliary = Callable[[Network, Tensors, tf.Tensor], tf.Tensor]
+_SMALLEST_ERROR = 1e-5  # 50 dB, so that a repeated frame cannot decide a mean PSNR.
+_LONGEST_GRADIENT = 1.0  # Clipping to it keeps one odd batch from undoing many steps.
 
 
 class Trainer(keras.Model):
@@ -44,6 +47,7 @@ class Trainer(keras.Model):
         self.built = True
 
     def train_step(self, clips: tf.Tensor) -> Tensors:
+        """One step of the optimiser. Returns the `loss_terms` and the `gradient_norm`."""
         context = tf.distribute.get_replica_context()
         step = tf.cast(self.optimizer.iterations, tf.int32)
         with tf.GradientTape() as tape:
@@ -54,25 +58,34 @@ class Trainer(keras.Model):
             self.optimizer.iterations.assign_add(1)
             return terms
         values = [[weight.value for weight in group] for group in groups]
+        # Some stages learn from the architecture's own loss alone, which may be switched off.
         gradients = tape.gradient(terms["loss"], values, unconnected_gradients="zero")
         if (replicas := context.num_replicas_in_sync) > 1:
             gradients, terms = context.all_reduce("mean", (gradients, terms))
-        descent, norm = tf.clip_by_global_norm(gradients[0], 1.0)
+        descent, norm = tf.clip_by_global_norm(gradients[0], _LONGEST_GRADIENT)
         ascent = [-gradient / self.config.adversarial_weight for gradient in gradients[1]]
         # The optimiser sums over the replicas.
         self.optimizer.apply([each / replicas for each in descent + ascent], groups[0] + groups[1])
         return terms | {"gradient_norm": norm}
 
-    def test_step(self, clips: tf.Tensor) -> Tensors:
-        """The error term alone, which is comparable between runs with other loss weights."""
+    def predict_step(self, clips: tf.Tensor) -> tf.Tensor:
+        """The frames `[B, steps, H, W, C]` that the network makes for the targets in `clips`."""
         seen, truth = self.network.split(clips)
-        frames = self.network.rollout(seen, truth.shape[1])["frame"]
-        frames = tf.clip_by_value(frames, 0.0, 1.0)
+        return tf.clip_by_value(self.network.rollout(seen, truth.shape[1])["frame"], 0.0, 1.0)
+
+    def test_step(self, clips: tf.Tensor) -> Tensors:
+        """The `scores` of the network's frames."""
+        return self.scores(self.predict_step(clips), clips)
+
+    def scores(self, frames: tf.Tensor, clips: tf.Tensor) -> Tensors:
+        """`loss` is the error term alone, which compares between runs with other loss weights."""
+        _, truth = self.network.split(clips)
         squared = losses.error("l2", frames, truth, clips)
+        decibels = -10 * tf.math.log(squared[:, 0] + _SMALLEST_ERROR) / math.log(10)
         return {
             "loss": self._error(frames, truth, clips),
             "mse": tf.reduce_mean(squared),
-            "first_psnr": tf.reduce_mean(tf.math.log(squared[:, 0] + 1e-5)) * -4.3429448,
+            "first_psnr": tf.reduce_mean(decibels),
         }
 
     def loss_terms(self, clips: tf.Tensor, seed: tf.Tensor | None = None) -> Tensors:

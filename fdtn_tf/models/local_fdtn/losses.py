@@ -4,17 +4,20 @@ import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Tensors
-from fdtn_tf.models.local_fdtn import LocalFDTN
+from fdtn_tf.models.local_fdtn.model import LocalFDTN
+from fdtn_tf.models.local_fdtn.motion import aligned_change
 from fdtn_tf.ops import images
-from fdtn_tf.ops.warp import inside, warp
+from fdtn_tf.ops.warp import Flow
+
+_NOISE = 0.003  # The mean absolute change below which a better alignment is worth little.
+_WEIGHT = 0.02  # Brings the loss to the scale of the error term.
 
 
 def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
     """How badly the newest motion explains its own pair, after each pass, and the next pair."""
     earlier, later, coming = (network.encode(clips[:, network.context - age]) for age in (2, 1, 0))
-    flow = images.enlarge(outputs["velocity"][:, 0], CELL)
-    errors = [outputs["mismatch"][:, 0]]
-    for frame, shift in ((earlier, flow), (coming, -flow)):
-        visible = tf.stop_gradient(inside(shift))
-        errors.append(images.mean(tf.abs(later - warp(frame, shift)) * visible))
-    return 0.02 * tf.reduce_mean(tf.math.log1p(tf.concat(errors, axis=3) / 0.003))
+    flow = Flow.of(outputs["velocity"][:, 0], CELL)
+    back = Flow(-flow.dy, -flow.dx)
+    changes = aligned_change(earlier, later, flow), aligned_change(coming, later, back)
+    errors = [outputs["mismatch"][:, 0], *(images.mean(tf.abs(change)) for change in changes)]
+    return _WEIGHT * tf.reduce_mean(tf.math.log1p(tf.concat(errors, axis=3) / _NOISE))

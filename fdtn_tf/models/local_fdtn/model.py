@@ -8,16 +8,23 @@ from fdtn_tf.drawing import smooth, view
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Tensors, serializable
 from fdtn_tf.models.base import FramePredictor, Time
-from fdtn_tf.models.local_fdtn.motion import LEVELS, LocalMotion, pyramid
-from fdtn_tf.models.local_fdtn.refine import LocalRefine
+from fdtn_tf.models.local_fdtn.features import log_error
+from fdtn_tf.models.local_fdtn.history import History
+from fdtn_tf.models.local_fdtn.motion import LEVELS, LocalMotion, Pair, pyramid
+from fdtn_tf.models.local_fdtn.refine import LocalRefine, fine_detail, origins
 from fdtn_tf.models.local_fdtn.transform import HINTS, PERIODS, LocalTransform
 from fdtn_tf.ops import channels, images, vectors
 from fdtn_tf.ops.canvas import TensorCanvas
 from fdtn_tf.ops.images import zeros_like
+from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 _CANVAS = TensorCanvas()
 _GREYS = [f"grey{level}" for level in range(LEVELS)]
+_PERIOD_STARTS = np.arange(PERIODS, dtype=np.float32)
+_PERIOD_LENGTHS = [1.0] * (PERIODS - 1) + [1e4]  # The last has no end, within float16.
+_FRONT_RANGE = 4  # The weights of being in front span e to this power, both ways.
+_FAINTEST_CHANGE = 1e-3  # A quarter of an 8-bit level. With less, the scene counts as still.
 
 
 @serializable
@@ -25,20 +32,21 @@ class LocalFDTN(FramePredictor[StageOptions]):
     """Predicts grey or colour frames of any size. `advance` takes any positive time.
 
     Each prediction is drawn from the newest real frame, so errors do not compound. Vectors are
-    in pixels of `grey0`, the network's view of the newest frame, `[B, H, W, 1]`. The state also has
+    in pixels of the network's view of a frame, `[B, H, W, 1]`. The state has
 
-    - the halvings `grey1` to `grey3`;
-    - per cell: the past `motions` and `errors`, the `changes` of velocity that the Transform Model
-      expects, each point's weight of being in `front`, and the `traits` for the Refine Model;
-    - per clip: which pairs are `known`, whether anything is `active`, the frames `elapsed` since
-      the newest one, and the `mismatch` that the motion left.
+    - that view of the newest frame as `grey0`, and its halvings `grey1` to `grey3`;
+    - the fields of the `History`;
+    - per cell: the `changes` of velocity that the Transform Model expects, each point's weight of
+      being in `front`, and the `evidence` for the Refine Model;
+    - per clip: whether anything is `active`, the frames `elapsed` since the newest one, and the
+      newest `Pair.mismatch`.
     """
 
     options_type = StageOptions
     any_size = True
     renderer = "warp"
     drawn_from = ("flows", "blends", "detail")
-    leaps = True
+    any_time = True
 
     def create_layers(self) -> None:
         self.pairs = max(self.context - 1, 2)
@@ -54,99 +62,107 @@ class LocalFDTN(FramePredictor[StageOptions]):
 
     def start(self, frame: tf.Tensor) -> Tensors:
         levels = pyramid(frame)
-        history = zeros_like(levels[2], 2 * self.pairs)
-        return dict(zip(_GREYS, levels, strict=True)) | {
-            "motions": history,
-            "errors": history,
-            "known": zeros_like(images.mean(frame), self.pairs),
-            "elapsed": zeros_like(images.mean(frame)),
+        cells, clips = zeros_like(levels[2]), zeros_like(images.mean(frame))
+        return _state(levels, History.empty(cells, self.pairs)) | {
+            "changes": zeros_like(cells, 2 * PERIODS),
+            "front": cells + 1,
+            "evidence": zeros_like(cells, 2 + HINTS),
+            "active": clips,
+            "elapsed": clips,
+            "mismatch": clips,
         }
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
-        gap, levels = state["elapsed"] + 1, pyramid(frame)
+        gap, levels, history = state["elapsed"] + 1, pyramid(frame), _history(state)
         # Only across lost frames does the search start from the old velocity. Otherwise each
         # pair stands alone, and the state forgets all but the last `context` frames.
-        guess = images.box(_newest(state["motions"]), 4, 4) * (gap * tf.minimum(gap - 1, 1.0))
+        guess = images.box(history.velocity, 4, 4) * (gap * tf.minimum(gap - 1, 1.0))
         pair = self.motion([state[name] for name in _GREYS], levels, tf.stop_gradient(guess))
-        related = 1 - pair["cut"]
-        shift, errors = related * pair["flow"], related * pair["errors"]
-        older = tf.concat([state["motions"][..., :-2], state["errors"][..., :-2]], axis=3)
-        if self.context > 2:
-            older = tf.stop_gradient(related * warp(older, shift / CELL))
-            known = related * state["known"][..., :-1]
-        else:
-            older, known = zeros_like(older), zeros_like(gap)
-        older_motions, older_errors = tf.split(older, 2, axis=3)
-        new = dict(zip(_GREYS, levels, strict=True)) | {
-            "motions": tf.concat([shift / gap, older_motions], axis=3),
-            "errors": tf.concat([errors, older_errors], axis=3),
-            "known": tf.concat([related, known], axis=3),
-            "elapsed": zeros_like(gap),
-            "mismatch": pair["mismatch"],
-        }
-        if self.transform:
-            history = new["motions"], new["errors"], new["known"]
-            changes, hints = self.transform(*history, pair["texture"])
-        else:
-            changes, hints = zeros_like(shift, 2 * PERIODS), zeros_like(shift, HINTS + 1)
-        hints, front = channels.split(hints, [HINTS, 1])
-        traits = [0.5 * tf.math.log(30 * errors + 0.03), 2 * hints]
-        busiest = tf.reduce_max(new["errors"], axis=[1, 2, 3], keepdims=True)
-        return new | {
-            "changes": changes,
-            "front": tf.exp(4 * front),
-            "traits": tf.concat(traits, axis=3),
-            "active": tf.tanh(1000 * busiest),
-        }
+        if self.context == 2:
+            history = History.empty(pair.flow, self.pairs)
+        return self._anticipate(levels, history.after(pair, gap), pair)
+
+    def _observe_all(self, frames: list[tf.Tensor]) -> Tensors:
+        """Measures all older pairs in one batch. Only the newest passes gradients on."""
+        count = len(frames)
+        stacked = pyramid(self.encode(tf.concat(frames, axis=0)))
+        levels = [tf.split(level, count) for level in stacked]  # By level, then by time.
+
+        def measure(first: int, stop: int) -> Pair:
+            earlier = [tf.concat(level[first:stop], axis=0) for level in levels]
+            later = [tf.concat(level[first + 1 : stop + 1], axis=0) for level in levels]
+            return self.motion(earlier, later, zeros_like(later[-1][:, ::2, ::2], 2))
+
+        newest = measure(count - 2, count - 1)
+        history = History.empty(newest.flow, self.pairs)
+        if count > 2:
+            older = [tf.split(tf.stop_gradient(part), count - 2) for part in measure(0, count - 2)]
+            for fields in zip(*older, strict=True):
+                history = history.after(Pair(*fields))
+        return self._anticipate([level[-1] for level in levels], history.after(newest), newest)
 
     def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
-        elapsed = state["elapsed"] + time
-        starts, lengths = np.arange(PERIODS, dtype=np.float32), [1.0] * (PERIODS - 1) + [1e4]
-        spent = tf.minimum(tf.nn.relu(elapsed - starts), lengths)
-        spent = channels.mix(spent, np.kron(np.eye(PERIODS), np.ones((1, 2))))
-        change = channels.mix(state["changes"] * spent, np.tile(np.eye(2), (PERIODS, 1)))
-        velocity = _newest(state["motions"])
-        shift = elapsed * velocity + change
-        guesses = _origins(shift, state["front"])
+        elapsed, velocity = state["elapsed"] + time, _history(state).velocity
+        spent = tf.minimum(tf.nn.relu(elapsed - _PERIOD_STARTS), _PERIOD_LENGTHS)
+        shift = elapsed * velocity + vectors.weighted_sums(state["changes"], spent)
+        guesses = origins(shift, state["front"])
         if self.refine:
-            maps = self.refine(shift, guesses, state["traits"], elapsed)
-            maps["blends"] *= state["active"] * tf.minimum(elapsed, 1.0)
+            flows, blends = self.refine(shift, guesses, state["evidence"], elapsed)
+            blends *= state["active"] * tf.minimum(elapsed, 1.0)
         else:
-            flow = warp(shift, guesses[..., :2] / CELL)
-            maps = {
-                "flows": tf.tile(flow, [1, 1, 1, 2]),
-                "blends": zeros_like(flow, len(smooth.BLENDS)),
-            }
-        outputs = {
-            "detail": _detail(maps["flows"], maps["blends"]),
-            "flow": maps["flows"][..., :2],
+            flows = channels.tile(warp(shift, vectors.take(guesses, [0]) / CELL), 2)
+            blends = zeros_like(flows, len(smooth.BLENDS))
+        return state | {"elapsed": elapsed}, {
+            "flows": flows,
+            "blends": blends,
+            "detail": fine_detail(flows, blends),
+            "flow": flows[..., :2],
             "velocity": velocity,
             "mismatch": state["mismatch"],
         }
-        return state | {"elapsed": elapsed}, maps | outputs
+
+    def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
+        """No step feeds the next, so all run as one batch, which is quicker to trace and to run."""
+        seen = self._newest(frames)
+        state = {name: _repeated(value, steps) for name, value in self._observe_all(seen).items()}
+        times = tf.tile(tf.range(1.0, steps + 1), shape_of(frames)[:1])
+        _, outputs = self.advance(state, tf.reshape(times, [-1, 1, 1, 1]))
+        outputs["frame"] = self.render(outputs, _repeated(seen[-1], steps))
+        return {
+            name: tf.reshape(value, [-1, steps, *shape_of(value)[1:]])
+            for name, value in outputs.items()
+        }
+
+    def measured_motion(self, state: Tensors) -> tf.Tensor:
+        velocity = _history(state).velocity
+        return velocity / (CELL * tf.cast(shape_of(velocity)[1:3], tf.float32))
+
+    def _anticipate(self, levels: list[tf.Tensor], history: History, newest: Pair) -> Tensors:
+        """The state after a frame, with what the Transform Model expects of the coming ones."""
+        if self.transform:
+            changes, hints = self.transform(history, newest.texture)
+        else:
+            changes, hints = (zeros_like(newest.flow, n) for n in (2 * PERIODS, HINTS + 1))
+        hints, front = channels.split(hints, [HINTS, 1])
+        busiest = tf.reduce_max(history.errors, axis=[1, 2, 3], keepdims=True)
+        return _state(levels, history) | {
+            "changes": changes,
+            "front": tf.exp(_FRONT_RANGE * front),
+            "evidence": tf.concat([log_error(newest.related * newest.errors), 2 * hints], axis=3),
+            "active": tf.tanh(busiest / _FAINTEST_CHANGE),
+            "elapsed": zeros_like(busiest),
+            "mismatch": newest.mismatch,
+        }
 
 
-def _newest(motions: tf.Tensor) -> tf.Tensor:
-    return channels.split(motions, [2, motions.shape[3] - 2])[0]
+def _repeated(values: tf.Tensor, count: int) -> tf.Tensor:
+    """Each clip of a batch `count` times in a row."""
+    return tf.reshape(tf.stack([values] * count, axis=1), [-1, *shape_of(values)[1:]])
 
 
-def _origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
-    """Two guesses at the flow on the coming frame's grid, from `shift` on the newest one's.
-
-    The first follows the motion at each place back. That misses an object which is about to
-    cover the place, so the second starts from the motion of whatever is in front nearby.
-    """
-    nearby = images.box(images.box(tf.concat([shift * front, front], axis=3), 5), 3)
-    return tf.concat([warp(shift, shift / CELL), nearby[..., :2] / nearby[..., 2:]], axis=3)
+def _state(levels: list[tf.Tensor], history: History) -> Tensors:
+    return dict(zip(_GREYS, levels, strict=True)) | history._asdict()
 
 
-def _detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
-    """The mean flow, and how much detail finer than the working size survives the blends."""
-    first, second = channels.split(flows, [2, 2])
-    share, unmoved, soft, blurred, _ = channels.split(blends)
-    moving = first + share * (second - first)
-    spread = vectors.lengths(tf.concat([second - first, moving], axis=3))
-    mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)
-    smear = channels.mix(mixing * spread, np.ones((2, 1)))
-    amount = tf.square((1 - tf.nn.relu(soft)) * (1 - blurred)) * tf.exp(-4 * smear)
-    return tf.concat([(1 - unmoved) * moving, amount], axis=3)
+def _history(state: Tensors) -> History:
+    return History(*(state[name] for name in History._fields))

@@ -5,12 +5,16 @@ import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.drawing.smooth import BLENDS
-from fdtn_tf.layers.base import Block, Tensors, conv
+from fdtn_tf.layers.base import Block, conv
+from fdtn_tf.models.local_fdtn.features import log_size
 from fdtn_tf.ops import channels, images, vectors
-from fdtn_tf.ops.warp import inside, warp
+from fdtn_tf.ops.warp import Flow, warp
 
 _START = np.array([-1, -4, -1, -3, -1], np.float32)  # Logits of `BLENDS`, close to a plain warp.
 _LOWEST = np.array([0, 0, -0.5, 0, 0], np.float32)  # A negative `soft` undoes the blur of sampling.
+_FURTHEST = 5.0  # Frames ahead. Training shows none further, so the network is never told more.
+_NUDGE_ALONG_MOTION = 0.3  # The share of its length by which a doubtful flow moves per unit.
+_SMEAR_DECAY = 4  # Mixing two images a pixel apart in equal parts leaves 1/e of their detail.
 
 
 class LocalRefine(Block):
@@ -25,37 +29,61 @@ class LocalRefine(Block):
         self.nudges = conv(4, 1, last=True)
 
     def call(
-        self, shift: tf.Tensor, guesses: tf.Tensor, traits: tf.Tensor, time: tf.Tensor
-    ) -> Tensors:
+        self, shift: tf.Tensor, guesses: tf.Tensor, evidence: tf.Tensor, time: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         """All fields are `[B, H, W, ...]`, with vectors in pixels, `CELL` to a cell.
 
         Args:
             shift: How far each point of the newest frame will have moved.
-            guesses: Two rough flows on the grid of the coming frame, 4 channels.
-            traits: Of each point of the newest frame, its two errors, and hints.
+            guesses: The two flows of `origins`.
+            evidence: Each point's errors in the newest pair, and the Transform Model's hints.
             time: `[B, 1, 1, 1]`, frames since the newest one.
+
+        Returns:
+            Two flows on the grid of the coming frame, and the weights of `BLENDS`.
         """
-        source = tf.concat([shift, traits], axis=3)
-        found = [warp(source, guess / CELL) for guess in channels.split(guesses, [2, 2])]
-        (first, first_traits), (second, second_traits) = (
-            channels.split(part, [2, traits.shape[3]]) for part in found
-        )
-        flows = tf.concat([first, second], axis=3)
-        apart = second - first
-        sizes = vectors.lengths(tf.concat([flows, flows - guesses, apart, shift - first], axis=3))
+        source, depths = tf.concat([shift, evidence], axis=3), [2, evidence.shape[3]]
+        first_guess, second_guess = channels.split(guesses, [2, 2])
+        first, first_evidence = channels.split(warp(source, first_guess / CELL), depths)
+        second, second_evidence = channels.split(warp(source, second_guess / CELL), depths)
+        flows, apart = tf.concat([first, second], axis=3), second - first
+        disagreements = flows - guesses, apart, shift - first
+        sizes = tf.stop_gradient(vectors.lengths(tf.concat([flows, *disagreements], axis=3)))
         features = [
-            first_traits,
-            second_traits,
-            traits,
-            0.5 * tf.math.log(tf.stop_gradient(sizes) + 0.03),
-            tf.stop_gradient(inside(first / CELL)),
-            images.spread(tf.math.log(tf.clip_by_value(time, 1.0, 5.0)), shift),
+            first_evidence,
+            second_evidence,
+            evidence,
+            log_size(sizes),
+            Flow.of(first / CELL).inside(),
+            images.spread(tf.math.log(tf.clip_by_value(time, 1.0, _FURTHEST)), shift),
         ]
         hidden = self.entry(tf.concat(features, axis=3))
         hidden = hidden + self.here(self.around(hidden))
+
         # Spreading the two flows along their difference, or along the motion, blurs that way.
-        doubt = tf.tanh(channels.mix(sizes, [[0], [0], [1], [1], [1], [1]]))
-        directions = tf.concat([apart, 0.3 * tf.stop_gradient(doubt) * first], axis=3)
+        doubt = tf.tanh(channels.sums(sizes, [range(vectors.count(flows), sizes.shape[3])]))
+        directions = tf.concat([apart, _NUDGE_ALONG_MOTION * doubt * first], axis=3)
         flows += vectors.weighted_sums(directions, self.nudges(hidden))
-        blends = tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
-        return {"flows": flows, "blends": blends}
+        return flows, tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
+
+
+def origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:
+    """Two guesses at the flow on the coming frame's grid, from `shift` on the newest one's.
+
+    The first follows the motion at each place back. That misses an object which is about to
+    cover the place, so the second starts from the motion of whatever is in `front` nearby.
+    """
+    nearby = images.box(images.box(tf.concat([shift * front, front], axis=3), 5), 3)
+    return tf.concat([warp(shift, shift / CELL), nearby[..., :2] / nearby[..., 2:]], axis=3)
+
+
+def fine_detail(flows: tf.Tensor, blends: tf.Tensor) -> tf.Tensor:
+    """The mean flow, and how much detail finer than the working size survives the blends."""
+    first, second = channels.split(flows, [2, 2])
+    share, unmoved, soft, blurred, _ = channels.split(blends)
+    moving = first + share * (second - first)
+    distances = vectors.lengths(tf.concat([second - first, moving], axis=3))
+    mixing = tf.concat([share * (1 - share), unmoved * (1 - unmoved)], axis=3)
+    smear = channels.total(mixing * distances)
+    amount = tf.square((1 - tf.nn.relu(soft)) * (1 - blurred)) * tf.exp(-_SMEAR_DECAY * smear)
+    return tf.concat([(1 - unmoved) * moving, amount], axis=3)

@@ -29,9 +29,18 @@ class TensorFlowKernels(ProductKernels):
             return super().resize(images, size)
         return _by_matrices(images, *map(_resize_matrix, images.shape[1:3], size))
 
+    def corners(self, images: tf.Tensor, row: tf.Tensor, column: tf.Tensor) -> list[tf.Tensor]:
+        if images.shape[3] != 1:
+            return super().corners(images, row, column)
+        # A gather costs the same for one number as for two, and complex numbers pack two fastest.
+        padded = self.pad_edges(images, 1)
+        pairs = tf.complex(padded[:, :, :-1], padded[:, :, 1:])
+        [[top], [bottom]] = self.lattice(pairs, [row, row + 1], [column])
+        return [tf.math.real(top), tf.math.imag(top), tf.math.real(bottom), tf.math.imag(bottom)]
+
     def gather(self, images: tf.Tensor, index: tf.Tensor) -> tf.Tensor:
-        # A flow of NaN then gives an image of NaN, which training reports, and not a bad index.
-        return super().gather(images, tf.maximum(index, 0))
+        # With the maximum, a flow of NaN gives an image of NaN and not a bad index.
+        return tf.gather_nd(tf.reshape(images, [-1, shape_of(images)[3]]), tf.maximum(index, 0))
 
 
 def _suits_matrices(images: tf.Tensor, size: Sequence[Side]) -> bool:

@@ -1,0 +1,30 @@
+"""Refuses what a predictor cannot take, with the cause."""
+
+import numbers
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdtn_tf.config import MAX_STEPS
+from fdtn_tf.errors import mismatch
+from fdtn_tf.media.frames import check_frames
+from fdtn_tf.runtime.description import Description
+
+
+def checked_frames(description: Description, frames: ArrayLike, *layouts: str) -> np.ndarray:
+    """`frames` as an array in one of `layouts`, such as `"THWC"`, that suits the model."""
+    try:
+        array = np.asarray(frames)
+    except ValueError as error:
+        raise mismatch("Frames", "all of one size", "mixed sizes") from error
+    check_frames(array, *layouts)
+    if (shape := description.frame_shape) not in (None, array.shape[-3:]):
+        expected = f"(H, W, C) = {shape}"
+        raise mismatch("This model has a fixed frame size", expected, array.shape[-3:])
+    return array
+
+
+def check_steps(steps: int) -> None:
+    """Refuses a number of frames to predict that is not whole or is out of range."""
+    if not (isinstance(steps, numbers.Integral) and 1 <= steps <= MAX_STEPS):
+        raise mismatch("steps", f"a whole number from 1 to {MAX_STEPS}", repr(steps))

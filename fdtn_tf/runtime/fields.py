@@ -1,0 +1,23 @@
+"""What a model knows beside the frame, with one value per pixel."""
+
+import cv2
+import numpy as np
+
+from fdtn_tf.errors import FdtnError
+from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.moment import Moment
+
+
+def check_motion(description: Description) -> None:
+    """Refuses a model that has no motion to tell."""
+    if not description.measures_motion:
+        raise FdtnError(f"{description.arch} measures no motion. The FDTN models do.")
+
+
+def motion(moment: Moment, size: tuple[int, ...]) -> np.ndarray:
+    """`[B, *size, 2]`: (dy, dx) in pixels per frame, for frames of `size` `(H, W)`."""
+    return _enlarged(moment.motion() * np.array(size, np.float32), size)
+
+
+def _enlarged(fields: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    return np.stack([cv2.resize(field, size[::-1]) for field in fields])
