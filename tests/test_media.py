@@ -1,5 +1,6 @@
 """Files as people have them."""
 
+import itertools
 from fractions import Fraction
 
 import av
@@ -174,3 +175,9 @@ def test_a_failed_write_leaves_the_old_output(tmp_path, name):
         write_frames(tmp_path / name, failing(), 3)
     np.testing.assert_array_equal(whole(tmp_path / name), before)
     assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_a_seek_in_full_colour_video_of_an_old_x264_gives_the_same_frames(data):
+    video = open_footage(data / "video/train/open/imageio_cockatoo.mp4")
+    (in_order,) = itertools.islice(video.frames(), 80, 81)
+    np.testing.assert_array_equal(next(video.frames(80)), in_order)

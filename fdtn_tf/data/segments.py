@@ -15,6 +15,7 @@ from fdtn_tf.media.footage import Footage
 from fdtn_tf.media.frames import to_bytes
 
 CACHE_BYTES = 6 * 2**30
+_VERSION = 2  # Raise it with any change to what decoding gives, so that no old segment is used.
 _LOCKS = 64  # Enough that two workers seldom share one by chance.
 
 
@@ -33,7 +34,7 @@ class SegmentCache:
 
     def read(self, footage: Footage, start: int, stop: int) -> np.ndarray:
         """The frames from `start` up to `stop`, which the caller must not change."""
-        key = repr((_fingerprint(footage), start, stop, self.short_side, self.channels))
+        key = repr((_VERSION, _fingerprint(footage), start, stop, self.short_side, self.channels))
         file = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"
         # A second thread that wants the same segment waits for it, and does not decode it too.
         with self._segment_locks[hash(key) % _LOCKS]:

@@ -89,6 +89,10 @@ class Video(Footage):
             return
         assert stream.time_base
         rate, origin = float(self.playback.rate), self.origin
+        if start and stream.codec_context.name == "h264":
+            # The first packet names the encoder. Without it, FFmpeg does not allow for the faults
+            # of old x264 versions, and decodes their 4:4:4 video to noise after a seek.
+            next(container.demux(stream)).decode()
         for lead in (0, _SEEK_LEAD, start):
             if start:
                 seconds = origin + max(0, start - lead) / rate
