@@ -65,7 +65,11 @@ def train(
     run_config = resolve_settings(settings)
     folder = Path(run_dir or f"runs/{run_config.arch}_{run_config.data.dataset}").expanduser()
     fit = catalog.resolve("fdtn_tf.training.fit:fit")
-    return TrainingResult(folder, fit(run_config, Run(folder), max_minutes, overwrite, distribute))
+    from fdtn_tf.data.batches import single_threaded_opencv  # Deferred, for an instant `--help`.
+
+    with single_threaded_opencv():
+        best = fit(run_config, Run(folder), max_minutes, overwrite, distribute)
+    return TrainingResult(folder, best)
 
 
 def resolve_settings(given: Mapping[str, object]) -> config.RunConfig:
