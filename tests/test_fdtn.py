@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from fdtn_tf import FdtnError, catalog
+from fdtn_tf import FdtnError, catalog, layers
 from fdtn_tf.models import DenseFDTN, storage
 from fdtn_tf.training.fit import create_trainer
-from tests.helpers import shifted, texture
+from tests.helpers import perturbed, shifted, texture
 
 IMAGE = texture(25, 27, 1)
 
@@ -43,6 +43,40 @@ def test_more_seeds_filter_the_noise_in_r():
     seeds = np.float32(frames[:, :6] + noise)
     two, six = (np.mean((bare(n)(seeds, steps=8) - frames[:, 6:]) ** 2) for n in (2, 6))
     assert six < 0.7 * two
+
+
+def test_the_published_model_is_made_of_the_five_public_layers(monkeypatch):
+    model, called = DenseFDTN(IMAGE.shape), []
+    for name in set(layers.__all__) - {"LocationConv2D"}:
+
+        def recorded(self, *arguments, name=name):
+            called.append(name)
+            return self.call(*arguments)
+
+        monkeypatch.setattr(getattr(layers, name), "__call__", recorded)
+    model(clip([(0, 0), (1, 2)]))
+    measure = ["FourierTransform", "FourierTransform", "PhaseDifference"]
+    predict = ["PhaseAddition", "InverseFourierTransform"]  # First for the Transform Model to see.
+    assert called == [*measure, *predict, "MirrorTransformations", *predict]
+
+
+@pytest.mark.parametrize(
+    "options", [{"transform_input": "change"}, {"velocity": True, "margin": 2}]
+)
+def test_the_rollout_is_what_single_steps_give(options):
+    model = perturbed(DenseFDTN((24, 28, 3), **options), 0.1)
+    frames = tf.constant(np.random.default_rng(0).random((2, 2, 24, 28, 3), np.float32))
+    outputs, rows = model.rollout(frames, 3), model.roll(tf.unstack(frames, axis=1), 3)
+    assert outputs.keys() == rows[0].keys()
+    for name, values in outputs.items():
+        np.testing.assert_allclose(values, np.stack([row[name] for row in rows], 1), atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"velocity": True}])
+def test_the_measured_motion_is_in_shares_of_the_frame(options):
+    model, frames = bare(**options), tf.constant(clip([(0, 0), (1.5, -4)]))
+    motion = model.measured_motion(model.observe(model.start(frames[:, 0]), frames[:, 1]))
+    np.testing.assert_allclose(motion, [[[[1.5 / 25, -4 / 27]]]], atol=1e-4)
 
 
 def bouncing_squares():

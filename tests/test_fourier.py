@@ -4,12 +4,12 @@ import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fdtn_tf.ops import fourier, kernels
+from fdtn_tf.ops import fourier, kernels, shifts
 from tests.helpers import shifted, texture
 
 SIZE = 21, 31
 IMAGE = np.random.default_rng(0).random((1, *SIZE, 2), np.float32)
-shifts = st.tuples(st.integers(-9, 9), st.integers(-9, 9))
+rolls = st.tuples(st.integers(-9, 9), st.integers(-9, 9))
 
 
 def rolled(dy, dx):
@@ -28,7 +28,7 @@ def test_every_kernel_agrees_with_numpy(target, size):
     np.testing.assert_allclose(back, frames, atol=1e-5)
 
 
-@given(shifts)
+@given(rolls)
 def test_equations_1_and_2_continue_a_roll(shift):
     h0, h1 = fourier.forward(IMAGE), fourier.forward(rolled(*shift))
     following = fourier.phase_addition(h1, fourier.phase_difference(h0, h1))
@@ -36,7 +36,7 @@ def test_equations_1_and_2_continue_a_roll(shift):
     np.testing.assert_allclose(fourier.inverse(following, SIZE), expected, atol=1e-4)
 
 
-@given(shifts, st.sampled_from([(0, 1, 1), (1, -1, 1), (2, 1, -1), (3, -1, -1)]))
+@given(rolls, st.sampled_from([(0, 1, 1), (1, -1, 1), (2, 1, -1), (3, -1, -1)]))
 def test_each_mirror_reverses_its_axes(shift, mirror):
     which, down, right = mirror
     h0 = fourier.forward(IMAGE)
@@ -50,7 +50,7 @@ def test_each_mirror_reverses_its_axes(shift, mirror):
 def test_a_fractional_shift_is_measured_and_rebuilt(dy, dx):
     image = texture(*SIZE, 1)
     h0, h1 = fourier.forward(image[None]), fourier.forward(shifted(image, dy, dx)[None])
-    shift = fourier.fit_shift(fourier.cross_power(h0, h1), SIZE)
+    shift = shifts.fit_shift(fourier.cross_power(h0, h1), SIZE)
     np.testing.assert_allclose(shift[0], (dy, dx), atol=1e-3)
-    rebuilt = fourier.inverse(fourier.phase_addition(h0, fourier.phase_ramp(shift, SIZE)), SIZE)
+    rebuilt = fourier.inverse(fourier.phase_addition(h0, shifts.phase_ramp(shift, SIZE)), SIZE)
     np.testing.assert_allclose(rebuilt[0], shifted(image, dy, dx), atol=1e-3)

@@ -22,6 +22,10 @@ CALLS = {
     "take_channels": [([THREE], [[2, 0, 0, 1]])],
     "sum_channels": [([THREE], [[[0, 2], [1], range(3)]])],
     "mix_channels": [([THREE], [np.float32(RNG.normal(size=(3, 2)))])],
+    "convolve_blocks": [
+        ([THREE, np.float32(RNG.normal(size=(*block, 3, 5))), np.float32(RNG.normal(size=5))], [])
+        for block in ((2, 4), (1, 1), (3, 4))
+    ],
     "softmax": [([10 * THREE], [])],
     "pad_edges": [([THREE], [2])],
     "neighbours": [([THREE], [])],
@@ -32,6 +36,7 @@ CALLS = {
     "corners": [([images, ROW, COLUMN], []) for images in (GREY, THREE)],
     "rfft2": [([THREE], [])],
     "irfft2": [([Kernels().rfft2(THREE)], [(16, 3)])],
+    "negate_rows": [([THREE], [])],
     "magnitude": [([SPECTRUM], [])],
     "unit": [([SPECTRUM], [])],
 }

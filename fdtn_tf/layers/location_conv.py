@@ -23,6 +23,7 @@ class LocationConv2D(keras.layers.Conv2D):
     load_own_variables = keras.layers.Layer.load_own_variables
 
     def build(self, input_shape: tuple[int, ...]) -> None:
+        """Adds the maps. Raises `FdtnError` unless the input is `[B, H, W, C]` of a known size."""
         if self.data_format != "channels_last" or None in input_shape[1:3]:
             raise mismatch("LocationConv2D", "[B, H, W, C] with known H and W", input_shape)
         super().build(input_shape)
@@ -30,6 +31,7 @@ class LocationConv2D(keras.layers.Conv2D):
         self.maps = self.add_weight(name="maps", shape=(height, width, 3), initializer="zeros")
 
     def convolution_op(self, inputs: tf.Tensor, kernel: Any) -> tf.Tensor:
+        """The convolution plus the bias of each position."""
         height, width, _ = self.maps.shape
         x, y = np.meshgrid(np.linspace(0, 1, width), np.linspace(0, 1, height))
         ramps = np.stack([np.ones_like(x), x, y], axis=-1).astype(np.float32)

@@ -1,8 +1,10 @@
 """The phase arithmetic of FDTN as Keras layers.
 
-A spectrum is a pair `(real, imag)`, each `[B, C, H, W // 2 + 1]`.
+A spectrum is a pair `(real, imag)`, each `[B, C, H, W // 2 + 1]` in the layout of
+`numpy.fft.rfft2`. The transformation R has the same form: a cosine and a sine per frequency.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -18,6 +20,7 @@ class FourierTransform(keras.layers.Layer):
     """Frames `[B, H, W, C]` to their spectrum."""
 
     def call(self, frames: tf.Tensor) -> Spectrum:
+        """The unscaled transform of each channel, as `numpy.fft.rfft2` gives it."""
         return fourier.forward(frames)
 
 
@@ -30,18 +33,36 @@ class InverseFourierTransform(keras.layers.Layer):
         self.size = size[0], size[1]
 
     def call(self, spectrum: Spectrum) -> tf.Tensor:
+        """The frames whose `FourierTransform` is `spectrum`."""
         return fourier.inverse(spectrum, self.size)
 
     def get_config(self) -> dict[str, Any]:
+        """The arguments, for Keras's serialisation."""
         return super().get_config() | {"size": self.size}
 
 
 @serializable
 class PhaseDifference(keras.layers.Layer):
-    """Eq. 1: the spectra of an earlier and a later frame to the transformation R."""
+    """Eq. 1: the spectra of an earlier and a later frame to the transformation R.
 
-    def call(self, earlier: Spectrum, later: Spectrum) -> Spectrum:
-        return fourier.phase_difference(earlier, later)
+    Args:
+        weighted: Whether each frequency of R keeps its power as its length, which tells signal
+            from noise. By default the length is 1, or 0 where a frame lacks that frequency.
+    """
+
+    def __init__(self, weighted: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.weighted = weighted
+
+    def call(
+        self, earlier: Spectrum, later: Spectrum, older_pairs: Sequence[Spectrum] = ()
+    ) -> Spectrum:
+        """R, with its noise filtered by `older_pairs`: the weighted R of other pairs of frames."""
+        return fourier.phase_difference(earlier, later, older_pairs, self.weighted)
+
+    def get_config(self) -> dict[str, Any]:
+        """The arguments, for Keras's serialisation."""
+        return super().get_config() | {"weighted": self.weighted}
 
 
 @serializable
@@ -49,6 +70,7 @@ class PhaseAddition(keras.layers.Layer):
     """Eq. 2: a spectrum and a transformation R to the next spectrum."""
 
     def call(self, spectrum: Spectrum, transformation: Spectrum) -> Spectrum:
+        """The spectrum with each frequency rotated by R, which moves the frame on."""
         return fourier.phase_addition(spectrum, transformation)
 
 
@@ -57,4 +79,5 @@ class MirrorTransformations(keras.layers.Layer):
     """Mixes R's mirror images by `weights` `[B, 4]`: kept, dy, dx, and both reversed."""
 
     def call(self, transformation: Spectrum, weights: tf.Tensor) -> Spectrum:
+        """The mixed R. Weights that are one-hot reverse the motion exactly."""
         return fourier.mirror(transformation, weights)

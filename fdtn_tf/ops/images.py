@@ -78,3 +78,8 @@ def blur(images: tf.Tensor, taps: int) -> tf.Tensor:
     """A binomial filter of odd width, with the edges repeated."""
     binomials = np.array([math.comb(taps - 1, at) for at in range(taps)])
     return kernels.current().filter(images, binomials / binomials.sum(), 1)
+
+
+def convolve_blocks(images: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """A convolution with bias and ReLU, whose stride is the size of `kernel` `[h, w, C, F]`."""
+    return kernels.current().convolve_blocks(images, kernel, bias)

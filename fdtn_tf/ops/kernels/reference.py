@@ -39,6 +39,13 @@ class Kernels:
         """Each pixel's channels times a constant float32 `matrix` `[C, new C]`."""
         return tf.tensordot(images, matrix, 1)
 
+    def convolve_blocks(self, images: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+        """A convolution with bias and ReLU, whose stride is the size of `kernel` `[h, w, C, F]`.
+
+        It pads as Keras's `same` does.
+        """
+        return tf.nn.relu(tf.nn.conv2d(images, kernel, kernel.shape[:2], "SAME") + bias)
+
     def softmax(self, logits: tf.Tensor) -> tf.Tensor:
         """The softmax over each pixel's channels."""
         return tf.nn.softmax(logits)
@@ -104,6 +111,11 @@ class Kernels:
     def irfft2(self, spectrum: Spectrum, size: tuple[int, int]) -> tf.Tensor:
         """`numpy.fft.irfft2`: the planes `[B, C, *size]` of a spectrum."""
         return tf.signal.irfft2d(tf.complex(*spectrum), size)
+
+    def negate_rows(self, planes: tf.Tensor) -> tf.Tensor:
+        """`planes` `[B, C, H, W]` with row k in the place of row -k mod H."""
+        height = planes.shape[2]
+        return tf.gather(planes, -np.arange(height, dtype=np.int32) % height, axis=2)
 
     def magnitude(self, spectrum: Spectrum) -> tf.Tensor:
         """The length of each frequency."""

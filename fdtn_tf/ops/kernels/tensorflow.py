@@ -18,6 +18,24 @@ class TensorFlowKernels(ProductKernels):
         product = tf.reshape(images, [-1, matrix.shape[0]]) @ matrix
         return tf.reshape(product, [*shape_of(images)[:3], matrix.shape[1]])
 
+    def convolve_blocks(self, images: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+        # As one product with a block per row. The convolution's gradient is slow on few channels.
+        _, height, width, channels = images.shape
+        rows, columns, _, filters = kernel.shape
+        if height % rows or width % columns:
+            return super().convolve_blocks(images, kernel, bias)
+        down, across = height // rows, width // columns
+        blocks = tf.transpose(
+            tf.reshape(images, [-1, rows, across, columns * channels]), [0, 2, 1, 3]
+        )
+        matrix = tf.reshape(kernel, [-1, filters])
+        product = tf.reshape(blocks, [-1, matrix.shape[0]]) @ matrix
+        return tf.reshape(tf.nn.relu(tf.nn.bias_add(product, bias)), [-1, down, across, filters])
+
+    def negate_rows(self, planes: tf.Tensor) -> tf.Tensor:
+        # The gradient of a gather is a slow scatter.
+        return tf.roll(tf.reverse(planes, [2]), 1, axis=2)
+
     def filter(self, images: tf.Tensor, taps: np.ndarray, stride: int) -> tf.Tensor:
         size = shape_of(images)[1:3]
         if not _suits_matrices(images, size):
