@@ -15,7 +15,8 @@ from fdtn_tf.runs import Run
 from fdtn_tf.runtime.sources import find_saved_model
 
 Interpolate = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
-_FILM_MULTIPLE = 64
+_FILM_MULTIPLE = 64  # FILM halves the frame six times.
+_LONGEST_REASON = 300  # Characters of an error from TensorFlow, which can list a whole graph.
 
 
 def load_interpolator(
@@ -25,6 +26,11 @@ def load_interpolator(
 
     A SavedModel has a `serving_default` from `before` and `after` to one tensor, or is called as
     FILM is. The result is a plain function, so no Keras model that holds it adopts its weights.
+    It maps `before` and `after` `[B, H, W, C]` in [0, 1] to the middle frame, in the same shape.
+
+    Raises:
+        FdtnError: If `source` holds no interpolator, or one that fails on such frames, gives
+            another shape or values that are not finite, or passes no gradient to `after`.
     """
     path = presets.locate(source)
     if Run(path).exists():
@@ -98,7 +104,7 @@ def _fault(interpolate: Interpolate, frame_shape: tuple[int, int, int]) -> str |
         gradient = tape.gradient(middle, after, unconnected_gradients="zero")
     except (tf.errors.OpError, TypeError, ValueError, LookupError) as error:
         lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-        return f"it fails on frames of shape {list(after.shape)}. {lines[0][:300]}"
+        return f"it fails on frames of shape {list(after.shape)}. {lines[0][:_LONGEST_REASON]}"
     if middle.shape != after.shape:
         return f"expected an output of shape {list(after.shape)}, received {list(middle.shape)}."
     if not (np.isfinite(middle).all() and np.isfinite(gradient).all()):

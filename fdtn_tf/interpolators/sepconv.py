@@ -9,7 +9,9 @@ from fdtn_tf.models.backbone import Backbone
 from fdtn_tf.ops import channels, images
 from fdtn_tf.ops.shapes import shape_of
 
-_PUBLISHED_REACH, _LEAST_REACH = 25, 4
+_PUBLISHED_REACH = 25  # Pixels from a kernel's centre to its end.
+_LEAST_REACH = 4  # However narrow the network, a kernel follows a motion of twice this.
+_FREE_TAP_GAIN = 0.1  # Free taps change slowly, so that the centre is learned first.
 
 
 @serializable
@@ -21,6 +23,7 @@ class SepConv(Interpolator):
     """
 
     def create_layers(self) -> None:
+        """An encoder-decoder, the four heads, and one for the share of each frame."""
         self.reach = max(_LEAST_REACH, round(_PUBLISHED_REACH * self.options.width_scale))
         levels = [(32, 3), (64, 3), (128, 3), (256, 3), (512, 3), (512, 3)]
         self.backbone = Backbone(self.options, levels, repeats=(3, 1), flows=1)
@@ -28,13 +31,15 @@ class SepConv(Interpolator):
         self.share = conv(1, 1, last=True)
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:
+        """The middle `frame`: both frames filtered with their kernels, and blended."""
         size = shape_of(before)[1:3]
         hidden, flow = self.backbone(images.grey(before), images.grey(after))
         dy, dx = tf.split(tf.clip_by_value(flow, -self.reach, self.reach), 2, axis=3)
         taps = np.arange(-self.reach, self.reach + 1, dtype=np.float32)
+        without_mean = np.eye(len(taps)) - 1 / len(taps)  # So that each kernel sums to 1.
         kernels = []
         for head, centre in zip(self.heads, (-dy, -dx, dy, dx), strict=True):
-            free = channels.mix(0.1 * head(hidden), np.eye(len(taps)) - 1 / len(taps))
+            free = channels.mix(_FREE_TAP_GAIN * head(hidden), without_mean)
             kernels.append(images.resize(_tent(centre - taps) + free, size))
         share = images.resize(tf.sigmoid(self.share(hidden)), size)
         early, late = separable_filter(before, *kernels[:2]), separable_filter(after, *kernels[2:])

@@ -12,6 +12,8 @@ from fdtn_tf.ops.motion_cues import SCALES, motion_cues
 from fdtn_tf.ops.shapes import shape_of
 
 _NARROWEST = 16  # CPUs take as long for fewer channels.
+# A flow is a mix of measured motions plus a free offset. This gain lets the mix be learned first.
+OFFSET_GAIN = 0.1
 
 
 def scaled(options: ScaleOptions, channels: int) -> int:
@@ -61,5 +63,5 @@ class Backbone(Block):
         for level, skip in zip(self.decoder[::-1], skips[-2::-1], strict=True):
             hidden = images.resize(hidden, shape_of(skip)[1:3])
             hidden = level(tf.concat([hidden, skip], axis=3))
-        flows = vectors.weighted_sums(motions, self.gains(hidden)) + 0.1 * self.offsets(hidden)
-        return hidden, flows
+        mixes = vectors.weighted_sums(motions, self.gains(hidden))
+        return hidden, mixes + OFFSET_GAIN * self.offsets(hidden)

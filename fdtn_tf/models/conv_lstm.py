@@ -6,6 +6,8 @@ import tensorflow as tf
 from fdtn_tf.layers.base import Block
 from fdtn_tf.ops.images import zeros_like
 
+_FORGET_BIAS = 1  # An untrained cell keeps most of its content, as with Keras's `unit_forget_bias`.
+
 
 class ConvLSTM(Block):
     """One step. Keras's layer takes time as a fifth axis and hides its state from an export."""
@@ -23,6 +25,6 @@ class ConvLSTM(Block):
         hidden, cell = tf.split(memory, 2, axis=3)
         gates = self.gates(tf.concat([inputs, hidden], axis=3))
         enter, keep, show, content = tf.split(gates, 4, axis=3)
-        cell = tf.sigmoid(keep + 1) * cell + tf.sigmoid(enter) * tf.tanh(content)
+        cell = tf.sigmoid(keep + _FORGET_BIAS) * cell + tf.sigmoid(enter) * tf.tanh(content)
         hidden = tf.sigmoid(show) * tf.tanh(cell)
         return hidden, tf.concat([hidden, cell], axis=3)

@@ -9,8 +9,11 @@ from fdtn_tf.layers.base import Tensors, serializable
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops.shapes import shape_of
 
-_FACTORS, _MAPPINGS, _KERNEL = 36, 20, 11
+_FACTORS, _MAPPINGS, _KERNEL = 36, 20, 11  # As in the FDTN authors' baseline.
 _STRIDE = 2  # A quarter of the work, and filters this wide still overlap fivefold.
+_INITIAL_DEVIATION = 0.03  # Of the filters: analysis and synthesis then roughly keep brightness.
+# Coordinates are smooth, so all taps push them the same way. At full strength they swamp the frame.
+_COORDINATE_GAIN = 0.1
 
 
 @serializable
@@ -23,16 +26,18 @@ class ConvPGP(FrameByFrame[Settings]):
     options_type = Settings
 
     def create_layers(self) -> None:
+        """The filters U, V and W, and the biases of the mapping units and the gates."""
         channels = self.frame_shape[2]
         shape = _KERNEL, _KERNEL, channels + 2, _FACTORS
         # Equal filters make the untrained model an autoencoder, which holds the last frame.
-        filters = keras.initializers.RandomNormal(stddev=0.03)(shape)
+        filters = keras.initializers.RandomNormal(stddev=_INITIAL_DEVIATION)(shape)
         self.u, self.v = (self.add_weight(shape, lambda *_, **__: filters) for _ in range(2))
         self.w = self.add_weight((3, 3, _FACTORS, _MAPPINGS), "glorot_uniform")
         self.mapping_bias = self.add_weight((_MAPPINGS,), "zeros")
         self.factor_bias = self.add_weight((_FACTORS,), "ones")
 
     def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
+        """Infers the mapping between the last two frames, and applies it to the newest."""
         earlier, later = self.window(state)[-2:]
         factors = self._respond(earlier, self.u) * self._respond(later, self.v)
         mappings = tf.sigmoid(tf.nn.conv2d(factors, self.w, 1, "SAME") + self.mapping_bias)
@@ -46,8 +51,7 @@ class ConvPGP(FrameByFrame[Settings]):
     def _respond(self, frame: tf.Tensor, filters: tf.Tensor) -> tf.Tensor:
         height, width, channels = self.frame_shape
         places = np.dstack(np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height)))
-        # The response to the coordinates is the same for all clips. The factor keeps these
-        # smooth inputs, which all taps push the same way, from swamping the frame's.
-        faint = 0.1 * places[None].astype(np.float32)
+        # The response to the coordinates is the same for all clips.
+        faint = _COORDINATE_GAIN * places[None].astype(np.float32)
         where = tf.nn.conv2d(faint, filters[:, :, channels:], _STRIDE, "SAME")
         return tf.nn.conv2d(frame, filters[:, :, :channels], _STRIDE, "SAME") + where

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from fdtn_tf.config import ScaleOptions
 from fdtn_tf.layers.base import Block, Tensors, conv, serializable
-from fdtn_tf.models.backbone import Backbone, scaled
+from fdtn_tf.models.backbone import OFFSET_GAIN, Backbone, scaled
 from fdtn_tf.models.base import SEED
 from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
@@ -18,6 +18,10 @@ from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 _PAINT = 4  # Channels that the frame generator brings up to the size of the frame.
+_LARGEST_LOG_DEVIATION = 3  # Of the latent code. The bound keeps the KL term finite.
+_CHANGE_GAIN = 0.1  # The next frame differs little from the newest, so the generator starts gently.
+# These bring the last change and the fine detail, both faint, to the range of the frame itself.
+_DIFFERENCE_GAIN, _DETAIL_GAIN = 4, 8
 
 
 class Generator(Block):
@@ -29,6 +33,7 @@ class Generator(Block):
         self.fine = conv(scaled(options, 512), 3)
 
     def call(self, code: tf.Tensor, skip: tf.Tensor) -> tf.Tensor:
+        """Features with the height and width of `skip`."""
         hidden = images.resize(self.coarse(code), shape_of(skip)[1:3])
         return self.fine(tf.concat([hidden, skip], axis=3))
 
@@ -46,6 +51,7 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
     any_size = True
 
     def create_layers(self) -> None:
+        """The encoder, both generators with their heads, the flow estimator and the fusion."""
         options, channels = self.options, self.frame_shape[2]
         self.near = conv(scaled(options, 256), 3)
         self.down = conv(scaled(options, 512), 3, strides=2)
@@ -59,6 +65,7 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
         self.fusion = conv(1, 1, last=True)
 
     def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
+        """The outputs that the class names, and the latent code's KL `divergence`."""
         frames = self.window(state)
         newest, size = frames[-1], shape_of(frames[-1])[1:3]
         greys, memory = [images.grey(frame) for frame in frames], None
@@ -70,8 +77,8 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
 
         for_frame, for_flow = self.frame_generator(code, skip), self.flow_generator(code, skip)
         generated = newest + self._change(images.resize(self.paint(for_frame), size), *frames[-2:])
-        flow = vectors.weighted_sums(motions, self.gains(for_flow)) + 0.1 * self.offset(for_flow)
-        flow = images.resize(flow, size)
+        flow = vectors.weighted_sums(motions, self.gains(for_flow))
+        flow = images.resize(flow + OFFSET_GAIN * self.offset(for_flow), size)
         warped = warp(newest, flow)
         _, estimated = self.estimator(greys[-1], images.grey(generated))
         share = tf.sigmoid(self.fusion(tf.concat([for_frame, for_flow], axis=3)))
@@ -87,7 +94,7 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
     def _sample(self, hidden: tf.Tensor, seed: tf.Tensor | None) -> tuple[tf.Tensor, tf.Tensor]:
         """The latent code, and its KL divergence from a unit Gaussian."""
         code, spread = tf.split(self.latent(hidden), 2, axis=3)
-        log_deviation = 3 * tf.tanh(spread - 1)
+        log_deviation = _LARGEST_LOG_DEVIATION * tf.tanh(spread - 1)  # It starts with little noise.
         divergence = (tf.square(code) + tf.exp(2 * log_deviation) - 1) / 2 - log_deviation
         if seed is not None:
             code += tf.exp(log_deviation) * tf.random.stateless_normal(tf.shape(code), seed)
@@ -95,10 +102,11 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
 
     def _change(self, paint: tf.Tensor, earlier: tf.Tensor, newest: tf.Tensor) -> tf.Tensor:
         """What the frame generator adds to the newest frame."""
-        seen = [newest - 0.5, 4 * (newest - earlier), 8 * (newest - images.blur(newest, 5))]
+        difference, detail = newest - earlier, newest - images.blur(newest, 5)
+        seen = [newest - 0.5, _DIFFERENCE_GAIN * difference, _DETAIL_GAIN * detail]
         if self.frame_shape[2] == 1:
             seen = [images.grey(part) for part in seen]
         else:
-            seen = [part * np.ones(3, np.float32) for part in seen]
-        change = 0.1 * self.pixels(tf.concat([paint, *seen], axis=3))
+            seen = [part * np.ones(3, np.float32) for part in seen]  # Grey becomes colour.
+        change = _CHANGE_GAIN * self.pixels(tf.concat([paint, *seen], axis=3))
         return change[..., : shape_of(newest)[3]]

@@ -6,6 +6,9 @@ from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import FramePredictor, Time
 from fdtn_tf.models.network import Options
 
+# Bounded, so that no length of rollout overflows, but with room for gradients near black and white.
+_FED_BACK_RANGE = -0.25, 1.25
+
 
 class FrameByFrame(FramePredictor[Options]):
     """The state holds the last `context` frames, as `frame0` (the newest), `frame1` and so on.
@@ -22,16 +25,18 @@ class FrameByFrame(FramePredictor[Options]):
         return [state[f"frame{age}"] for age in reversed(range(self.context))]
 
     def start(self, frame: tf.Tensor) -> Tensors:
+        """A window filled with the first frame."""
         return {f"frame{age}": frame for age in range(self.context)}
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        """The window with `frame` as its newest."""
         return self._pushed(state, frame)
 
     def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
+        """Predicts with `next_frame`, and makes the result the newest frame of the window."""
         changes, outputs = self.next_frame(state)
         frame = state["frame0"] + time * (outputs["frame"] - state["frame0"])
-        # Bounded, so that no length of rollout overflows, but with room for gradients near black.
-        fed_back = tf.clip_by_value(frame, -0.25, 1.25)
+        fed_back = tf.clip_by_value(frame, *_FED_BACK_RANGE)
         return state | changes | self._pushed(state, fed_back), outputs | {"frame": frame}
 
     def _pushed(self, state: Tensors, frame: tf.Tensor) -> Tensors:

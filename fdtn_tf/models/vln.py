@@ -9,16 +9,19 @@ from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops import images
 
-_CHANNELS = 28, 58, 90
+_CHANNELS = 28, 58, 90  # From the finest level to the coarsest, as in the paper.
 
 
 class Residual(Block):
+    """Adds to its input a dilated 3×3 convolution with ReLU and a linear one of `kernel`."""
+
     def __init__(self, channels: int, dilation: int, kernel: int) -> None:
         super().__init__()
         self.inner = conv(channels, 3, dilation_rate=dilation)
         self.outer = conv(channels, kernel, last=True)
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        """`[B, H, W, channels]` to the same shape. Untrained, it changes nothing."""
         return inputs + self.outer(self.inner(inputs))
 
 
@@ -32,6 +35,7 @@ class VideoLadderNetwork(FrameByFrame[Settings]):
     options_type = Settings
 
     def create_layers(self) -> None:
+        """Each level's encoder, ConvLSTM and decoder, and a head for blocks of 2×2 pixels."""
         self.encoder = [
             keras.Sequential([conv(channels, 3, strides=2), Residual(channels, 2, kernel=3)])
             for channels in _CHANNELS
@@ -44,6 +48,7 @@ class VideoLadderNetwork(FrameByFrame[Settings]):
         self.pixels = conv(4 * self.frame_shape[2], 3, last=True)
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        """Adds the frame to the window, and runs the ConvLSTMs over the frames before it."""
         # The memory starts afresh, so that it reaches back exactly `context` frames.
         state = super().observe(state, frame)
         memory: Tensors = {}
@@ -52,6 +57,7 @@ class VideoLadderNetwork(FrameByFrame[Settings]):
         return state | memory
 
     def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
+        """Encodes the newest frame, and decodes from the coarsest level to the finest."""
         memory, rungs = self._climb(state["frame0"], state)
         hidden = self.decoder[-1](rungs[-1])
         for level, rung in zip(self.decoder[-2::-1], rungs[-2::-1], strict=True):

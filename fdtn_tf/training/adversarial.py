@@ -6,15 +6,19 @@ import keras
 import tensorflow as tf
 
 from fdtn_tf.layers.base import Block, Tensors
+from fdtn_tf.models.backbone import scaled
 from fdtn_tf.models.network import Network
 from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.training.flow_targets import future_flows
+
+_FLOW_WEIGHT = 0.1  # Brings flows in pixels to the scale of frames.
 
 
 class BoundedConv(keras.layers.Conv2D):
     """Bounded weights keep a critic Lipschitz, as WGAN's clipping does."""
 
     def convolution_op(self, inputs: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+        """Convolves with the kernel squashed to the range of LeCun's uniform initialiser."""
         bound = (3 / kernel.shape[:3].num_elements()) ** 0.5
         return super().convolution_op(inputs, bound * tf.tanh(kernel / bound))
 
@@ -31,9 +35,11 @@ class Critic(Block):
         self.network = keras.Sequential([inputs, *hidden, score])
 
     def call(self, clips: tf.Tensor) -> tf.Tensor:
+        """The mean score of all patches."""
         return tf.reduce_mean(self.network(tf.reshape(clips, [-1, *shape_of(clips)[2:]])))
 
     def distance(self, real: tf.Tensor, fakes: Sequence[tf.Tensor]) -> tf.Tensor:
+        """How much higher `real` scores than `fakes` do on average."""
         return self(real) - tf.add_n([self(fake) for fake in fakes]) / len(fakes)
 
 
@@ -48,6 +54,7 @@ class FrameAdversary(Block):
         self.frames = Critic(network.frame_shape[2], width)
 
     def distance(self, outputs: Tensors, clips: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+        """A scalar, for the network's `outputs` on `clips`, whose last frames are `truth`."""
         return self.frames.distance(truth, [outputs["frame"]])
 
 
@@ -55,12 +62,13 @@ class DualAdversary(FrameAdversary):
     """Dual Motion GAN's two critics. Each judges the work of both generators."""
 
     def __init__(self, network: Network) -> None:
-        width = max(16, round(128 * network.options.width_scale))
+        width = scaled(network.options, 128)
         super().__init__(network, width)
         self.flows = Critic(2, width)
 
     def distance(self, outputs: Tensors, clips: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+        """The sum of both critics' distances. The true flows are from `future_flows`."""
         frames = self.frames.distance(truth, [outputs["generated"], outputs["warped"]])
+        true_flows = future_flows(clips, truth.shape[1])
         flows = [outputs["flow"], outputs["estimated_flow"]]
-        # A tenth brings flows in pixels to the scale of frames.
-        return frames + 0.1 * self.flows.distance(future_flows(clips, truth.shape[1]), flows)
+        return frames + _FLOW_WEIGHT * self.flows.distance(true_flows, flows)

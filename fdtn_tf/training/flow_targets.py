@@ -25,5 +25,6 @@ def _flows(clips: np.ndarray) -> np.ndarray:
         greys = [np.pad(with_channels(frame, 1)[..., 0], lacking, "edge") for frame in clip]
         for time in range(length - 1):
             back = dis.calc(greys[time + 1], greys[time], None)  # type: ignore[call-overload]
+            # DIS gives (dx, dy) from each later pixel to its origin; `warp` takes the way from it.
             flows[at, time] = -back[:height, :width, ::-1]
     return flows
