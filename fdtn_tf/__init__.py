@@ -15,7 +15,10 @@ __all__ = ["FdtnError", "load", "train"]
 
 
 def load(
-    source: str | os.PathLike[str] = "video", threads: int | None = None, device: str = "cpu"
+    source: str | os.PathLike[str] = "video",
+    threads: int | None = None,
+    device: str = "cpu",
+    smooth: bool = False,
 ) -> Predictor:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file for prediction.
 
@@ -26,10 +29,17 @@ def load(
         source: A preset's name or a path.
         threads: LiteRT's threads. The default is one per core, up to four.
         device: `"gpu"` runs a preset, a run or a `--target=gpu` export on LiteRT's GPU backend.
+        smooth: Predict the frame with the least squared error, which is blurred where the model is
+            unsure, and not the sharp one. It suits measurements and numeric fields. Only
+            `fdtn_local` draws sharply, so other models are the same either way.
+
+    Raises:
+        FdtnError: The source is missing or damaged, or there is no such device.
     """
     from fdtn_tf.runtime.sources import open_predictor  # Deferred so that `--help` is instant.
 
-    return open_predictor(source, threads, device)
+    predictor = open_predictor(source, threads, device)
+    return predictor.smoothed() if smooth else predictor
 
 
 def train(*, flagfile: str | os.PathLike[str] | None = None, **flags: Any) -> TrainingResult:

@@ -52,8 +52,8 @@ ARCHITECTURES = {
     "fdtn_conv": _fdtn("ConvFDTN"),
     "fdtn_local": Architecture(
         "fdtn_tf.models.local_fdtn:LocalFDTN",
-        config.StageOptions,
-        "fdtn_tf.models.local_fdtn.losses:photometric_loss",
+        config.LocalOptions,
+        "fdtn_tf.models.local_fdtn.losses:local_loss",
     ),
     "conv_pgp": Architecture(
         "fdtn_tf.models.conv_pgp:ConvPGP", config.Settings, defaults={"batch_size": 8}

@@ -13,6 +13,7 @@ from fdtn_tf.errors import check_name, mismatch
 
 MAX_SIDE = 8192
 MAX_STEPS = 1000
+SMOOTH_HELP = "Give the frames with the least squared error, not the sharp ones."
 
 
 def setting(default: Any, text: str, **limits: Any) -> Any:
@@ -86,6 +87,7 @@ class LossConfig(Settings):
     step_decay: float = setting(1.0, "Weight of each step relative to the one before.", least=0)
     auxiliary_weight: float = setting(1.0, "Weight of the architecture's own loss.", least=0)
     ssim_weight: float = setting(0.0, "Weight of 1 - SSIM, which keeps texture.", least=0)
+    sharp_weight: float = setting(1.0, "Weight of the error of fdtn_local's sharp frame.", least=0)
     adversarial_weight: float = setting(0.0, "Weight of a critic (alpha in EIC's Eq. 3).", least=0)
     tv_weight: float = setting(0.0, "Weight of total variation (beta in EIC's Eq. 3).", least=0)
     tv_target: str = setting("frame", "What total variation smooths.", choices=("frame", "flow"))
@@ -107,6 +109,15 @@ class TrainingConfig(Settings):
 class StageOptions(Settings):
     transform_model: bool = setting(True, "Let the Transform Model change the motion.")
     refine_model: bool = setting(True, "Let the Refine Model mend the frame.")
+
+
+@dataclasses.dataclass(frozen=True)
+class LocalOptions(StageOptions):
+    """The parts of `fdtn_local` that can be left out."""
+
+    fine_motion: bool = setting(True, "Measure the motion on 256 pixels instead of 128.")
+    camera_model: bool = setting(True, "Let the Transform Model follow the camera's acceleration.")
+    sharp_model: bool = setting(True, "Let the Refine Model learn the sharp frame and confidence.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -147,6 +158,7 @@ class ExportConfig(Settings):
     steps: int = setting(
         0, "Frames that serving_default returns; 0 is as in training.", least=0, most=MAX_STEPS
     )
+    smooth: bool = setting(False, SMOOTH_HELP)
     target: str = setting("cpu", "Where a TFLite file is to run.", choices=("cpu", "gpu"))
     quantize: str = setting(
         "none", "How a TFLite file stores weights.", choices=("none", "float16", "int8")
@@ -182,6 +194,7 @@ class EvaluationConfig(Settings):
         " split if the model was not trained on it.",
     )
     clips: int = setting(0, "Clips to score; 0 is all stored ones, or 256 generated.", least=0)
+    smooth: bool = setting(False, SMOOTH_HELP)
     seed: int = setting(0, "Seed of generated clips.", least=0, most=2**32 - 1)
 
 

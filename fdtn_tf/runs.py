@@ -14,7 +14,10 @@ from fdtn_tf import catalog, files, presets
 from fdtn_tf.config import RunConfig
 from fdtn_tf.errors import FdtnError, check_version, mismatch
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# Format 1 had none of these parts of `fdtn_local`. Without them it has the weights that it had.
+_FORMAT_1_LOCAL = {"fine_motion": False, "camera_model": False, "sharp_model": False}
 _LOCK_FILE = ".lock"
 
 # A run can be extended, and its data can move.
@@ -73,6 +76,8 @@ class Run:
         except (ValueError, KeyError, TypeError) as error:
             raise FdtnError(f"{self.config_file} is not the config of a run: {error}") from error
         check_version(self.config_file, version, FORMAT_VERSION)
+        if version == 1 and settings.get("arch") == "fdtn_local":
+            settings |= _FORMAT_1_LOCAL
         return catalog.configure(**settings)
 
     def write_config(self, config: RunConfig) -> None:

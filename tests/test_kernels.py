@@ -32,6 +32,7 @@ CALLS = {
     "filter": [([images], list(how)) for images in (GREY, THREE, WIDE) for how in FILTERS],
     "resize": [([images], [(5, 21)]) for images in (THREE, WIDE)],
     "enlarge": [([THREE], [4])],
+    "double": [([GREY], [np.array([-1, 5, 5, -1]) / 8])],
     "lattice": [([THREE, [ROW // 2, ROW // 3], [COLUMN // 2]], [])],
     "corners": [([images, ROW, COLUMN], []) for images in (GREY, THREE)],
     "rfft2": [([THREE], [])],
@@ -54,7 +55,9 @@ def traced(operation, constants, specs):
 
 
 def test_no_operation_goes_untested():
-    assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")}
+    assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")} - {
+        "index_type"
+    }
 
 
 @pytest.mark.parametrize("backend", ["tensorflow", "cpu", "gpu"])

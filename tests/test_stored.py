@@ -22,7 +22,7 @@ def test_the_newest_formats_are_stored():
 @pytest.mark.parametrize("name", ["ball.tflite", "ball_served", "video.tflite"])
 def test_an_export_predicts_what_it_did(name):
     clip = np.load(STORED / "v1" / f"{name.split('.')[0].removesuffix('_served')}.npy")
-    future = fdtn_tf.load(STORED / "v1" / name).predict(clip[:-2], 2)
+    future = fdtn_tf.load(STORED / "v1" / name, smooth=True).predict(clip[:-2], 2)
     np.testing.assert_allclose(future, clip[-2:], atol=1e-4)
 
 
@@ -32,7 +32,9 @@ def test_a_run_predicts_what_it_did(name):
         np.load(STORED / f"v1/{name}.npy"),
         storage.restore(runs.Run(STORED / "v1" / name)),
     )
-    np.testing.assert_allclose(network(clip[None, :-2], steps=2)[0], clip[-2:], atol=1e-4)
+    np.testing.assert_allclose(
+        network(clip[None, :-2], steps=2, smooth=True)[0], clip[-2:], atol=1e-4
+    )
 
 
 def test_a_run_resumes(tmp_path, fdtn):

@@ -11,7 +11,7 @@ from absl import flags
 
 import fdtn_tf
 from fdtn_tf.cli.quiet import native_logs_hidden
-from fdtn_tf.config import MAX_STEPS
+from fdtn_tf.config import MAX_STEPS, SMOOTH_HELP
 
 POSITIONALS = ("INPUT",)
 
@@ -23,6 +23,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("steps", 4, "Frames to predict.", 1, MAX_STEPS, values)
     flags.DEFINE_integer("threads", None, "Default: one per core, up to four.", 1, None, values)
     flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where LiteRT runs.", values)
+    flags.DEFINE_bool("smooth", False, SMOOTH_HELP, values)
     flags.DEFINE_bool("overwrite", False, "Replace an existing output.", values)
 
 
@@ -34,7 +35,7 @@ def run(values: flags.FlagValues, source: str) -> None:
     origin, output = Path(source).expanduser(), Path(values.output).expanduser()
     footage = read.open_footage(origin)
     write.check_output(output, values.overwrite, origin)
-    predictor = fdtn_tf.load(values.model, values.threads, values.device)
+    predictor = fdtn_tf.load(values.model, values.threads, values.device, values.smooth)
     description = predictor.description
     seen = footage.tail(description.context)
     if description.frame_shape:

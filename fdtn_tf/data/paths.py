@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 _SETTLING = 48  # Frames over which a shake dies away.
+_SMOOTH_CHANCE = 0.65
+_MOST_INERTIA = 2  # With this, successive accelerations correlate as in the smoothest real clips.
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -23,10 +25,12 @@ def random_path(
     """
     velocity = np.tile(speed * rng.normal(size=4) * [1, 0.5, 1, 1], (length, 1))
     if rng.random() < 0.9:
-        sway = _resonance(rng, length, log_uniform(rng, 15, 60), 0.95)
-        tremor = _resonance(rng, length, log_uniform(rng, 3.5, 12), rng.uniform(0.5, 0.9))
-        velocity += sway * speed * log_uniform(rng, 0.01, 0.15)
-        velocity += tremor * np.sqrt(speed) * log_uniform(rng, 0.03, 1.2)
+        # A heavy or stabilised camera smooths the hand's pushes, so its acceleration carries on.
+        inertia = int(rng.integers(1, _MOST_INERTIA + 1)) if rng.random() < _SMOOTH_CHANCE else 0
+        sway = _resonance(rng, length, log_uniform(rng, 12, 60), 0.95, inertia)
+        tremor = _resonance(rng, length, log_uniform(rng, 3.5, 12), rng.uniform(0.5, 0.9), inertia)
+        velocity += sway * speed * log_uniform(rng, 0.01, 0.2)
+        velocity += tremor * np.sqrt(speed) * log_uniform(rng, 0.02, 1.0)
     path = np.cumsum(velocity * [1, 1, spin, spin], axis=0)
     path[:, 2:] *= rng.choice([0.0, 1.0, 1.0, 4.0], 2)
     path -= path[length // 2]
@@ -34,10 +38,17 @@ def random_path(
     return path
 
 
-def _resonance(rng: np.random.Generator, length: int, period: float, memory: float) -> np.ndarray:
-    """Noise `[length, 4]` through a damped oscillator, as from a hand. Its steps are about 1."""
+def _resonance(
+    rng: np.random.Generator, length: int, period: float, memory: float, inertia: int
+) -> np.ndarray:
+    """Noise `[length, 4]` through a damped oscillator, as from a hand. Its steps are about 1.
+
+    The noise is first averaged with that of the frame before, `inertia` times.
+    """
     ages = np.arange(_SETTLING)
     response = memory**ages * np.sin(2 * np.pi * (ages + 1) / period)
+    for _ in range(inertia):
+        response = np.convolve(response, [0.5, 0.5])[:_SETTLING]
     response /= np.linalg.norm(np.diff(response, prepend=0))
     noise = rng.normal(size=(length + _SETTLING - 1, 4))
     return np.lib.stride_tricks.sliding_window_view(noise, _SETTLING, axis=0) @ response[::-1]

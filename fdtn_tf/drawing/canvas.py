@@ -6,6 +6,8 @@ TensorFlow does them inside exported graphs, and OpenCV many times faster for th
 from collections.abc import Callable
 from typing import Any, Protocol, Self, TypeVar
 
+import numpy as np
+
 CELL = 4  # Pixels of the network's input per cell of its maps. Flows are in those pixels.
 
 
@@ -61,6 +63,15 @@ class Canvas(Protocol[Image]):
 
     def warp_sharp(self, image: Image, flow: Image) -> Image:
         """`warp` with cubic sampling. Floats can overshoot their range; integers saturate."""
+
+    def double(self, grey: Image, taps: np.ndarray) -> Image:
+        """`grey` at every half pixel. An even number of `taps` makes the pixels between."""
+
+    def warp_with_luma(self, image: Image, luma: Image, flow: Image) -> Image:
+        """`warp`, with the brightness sampled from `luma`, which `double` made."""
+
+    def positive_part(self, values: Image) -> Image:
+        """The values, with 0 for the negative ones."""
 
     def blend(self, a: Image, b: Image, weight: Image) -> Image:
         """`a + weight * (b - a)`, for a `weight` of any size. It may overwrite `a`."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fdtn_tf.drawing import pool
+from fdtn_tf.drawing import opencv_luma, pool
 from fdtn_tf.drawing.canvas import CELL, Result, Size
 
 _SCALE = np.float32(1024)  # Makes the 1e-5 that `blendLinear` adds to its weights vanish.
@@ -34,7 +34,7 @@ class ArrayCanvas:
     def grey(self, image: np.ndarray) -> np.ndarray:
         if image.ndim == 2:
             return image
-        return cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY, pool.empty(image.shape[:2]))
+        return cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY, pool.empty(image.shape[:2], image.dtype))
 
     def resize(self, image: np.ndarray, size: Size) -> np.ndarray:
         if image.shape[:2] == size:
@@ -51,12 +51,23 @@ class ArrayCanvas:
     def warp_sharp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
         return self._remap(image, flow, cv2.INTER_CUBIC)
 
-    def _remap(self, image: np.ndarray, flow: np.ndarray, sampling: int) -> np.ndarray:
-        size = self.size(image)
-        # OpenCV wants the offset to the source, as (x, y).
+    def double(self, grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
+        return opencv_luma.double(grey, taps)
+
+    def warp_with_luma(self, image: np.ndarray, luma: np.ndarray, flow: np.ndarray) -> np.ndarray:
+        return opencv_luma.warp_with_luma(image, luma, self._offset(flow, self.size(image)))
+
+    def positive_part(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum(values, 0)
+
+    def _offset(self, flow: np.ndarray, size: Size) -> np.ndarray:
+        """From each pixel to its source, as (x, y), which is what OpenCV wants."""
         offset = cv2.merge([flow[..., i] * (-size[i] / (CELL * flow.shape[i])) for i in (1, 0)])
+        return self.resize(offset, size)
+
+    def _remap(self, image: np.ndarray, flow: np.ndarray, sampling: int) -> np.ndarray:
         mode = sampling | cv2.WARP_RELATIVE_MAP
-        where, result = self.resize(offset, size), pool.empty(image.shape, image.dtype)
+        where, result = self._offset(flow, self.size(image)), pool.empty(image.shape, image.dtype)
         return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def blend(self, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple
 from fdtn_tf.drawing.canvas import Canvas, Image, Size
 
 WORKING_SIDE = 256  # The longest that the short side of the working size gets.
+_MULTIPLE = 16  # The network halves its input three times, and then has windows two pixels apart.
 
 
 class Frame(NamedTuple, Generic[Image]):
@@ -25,10 +26,20 @@ def shrink(canvas: Canvas[Image], image: Image) -> Frame[Image]:
     return Frame(image, canvas.choose(short > side, averaged, lambda: canvas.floats(image)))
 
 
-def network_input(canvas: Canvas[Image], frame: Frame[Image], size: Size | None = None) -> Image:
-    """Grey, at `size` or about half the working size, with sides that are multiples of 16."""
-    height, width = size or (
-        -16 * canvas.smaller(-((side + 15) // 32), -1) for side in canvas.size(frame.working)
-    )
+def network_input(
+    canvas: Canvas[Image], frame: Frame[Image], fine: bool, size: Size | None = None
+) -> Image:
+    """The grey image that the network sees: about the working size if `fine`, else half of it.
+
+    A `size` replaces that of the halved image, whose sides are multiples of 16.
+    """
+    height, width = size or (_halved_side(canvas, side) for side in canvas.size(frame.working))
     twice = canvas.resize(canvas.grey(frame.working), (2 * height, 2 * width))
-    return canvas.resize(twice, (height, width))
+    return twice if fine else canvas.resize(twice, (height, width))
+
+
+def _halved_side(canvas: Canvas[Image], side: int) -> int:
+    """Half of `side`, rounded to a multiple of `_MULTIPLE`, and at least that."""
+    multiples = (side + _MULTIPLE - 1) // (2 * _MULTIPLE)
+    rounded_to_none = 1 - canvas.smaller(multiples, 1)
+    return _MULTIPLE * (multiples + rounded_to_none)

@@ -25,7 +25,7 @@ def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -
     Raises:
         FdtnError: If the models differ in kind or in their fixed size, or the data is unusable.
     """
-    models = {source: open_scored_model(source) for source in sources}
+    models = {source: open_scored_model(source, settings.smooth) for source in sources}
     descriptions = [model.description for model in models.values()]
     data = _data_config(descriptions, given)
     split = settings.split or _unseen_split(descriptions, data)

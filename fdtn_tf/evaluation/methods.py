@@ -44,11 +44,12 @@ class ScoredModel:
     predictor: Predictor | None = None
 
 
-def open_scored_model(source: str) -> ScoredModel:
+def open_scored_model(source: str, smooth: bool = False) -> ScoredModel:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file of either kind."""
     path = find_model(source)
     if not interpolates(path):
         predictor = open_predictor(source)
+        predictor = predictor.smoothed() if smooth else predictor
         return ScoredModel(predictor.description, predictor.predict, predictor)
     run = Run(path)
     if run.exists():

@@ -14,8 +14,8 @@ from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.signatures import Arrays
 
 
-def describe(network: Network, config: RunConfig, **changes: Any) -> Description:
-    """The description of `runtime_steps(network)`, with `changes`."""
+def describe(network: Network, config: RunConfig, smooth: bool, **changes: Any) -> Description:
+    """The description of the `runtime_steps` of `network`, with `changes`."""
     fields: dict[str, Any] = {
         "frame_shape": None if network.any_size else network.frame_shape,
         "trained_on": config.trained_on,
@@ -26,8 +26,11 @@ def describe(network: Network, config: RunConfig, **changes: Any) -> Description
             "renderer": network.renderer,
             "any_time": network.any_time,
             "measures_motion": network.measures_motion,
+            "has_confidence": network.has_confidence,
+            "sharp": network.draws_sharp and not smooth,
+            "fine": network.sees_fine,
+            "batches": network.renderer == "direct",
         }
-        fields |= {"batches": network.renderer == "direct"}
     return Description(config.arch, network.context, **(fields | changes))
 
 

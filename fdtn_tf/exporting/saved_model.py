@@ -27,15 +27,15 @@ def write(
     seen = np.asarray(network.split(clips[:1])[0])
     if isinstance(network, Interpolator):
         signatures = serving.interpolator_signatures(network)
-        description = describe(network, config, steps=1)
+        description = describe(network, config, export.smooth, steps=1)
         requests = {WHOLE_CLIP: {"before": seen[:, 0], "after": seen[:, 1]}}
     else:
         fixed = export.frame_shape(network.frame_shape, network.any_size)
         shape = fixed or (None, None, None)
-        steps = StepGraphs(network, [None, *shape], whole_frames=True)
+        steps = StepGraphs(network, [None, *shape], whole_frames=True, smooth=export.smooth)
         signatures = steps.signatures | serving.predictor_signatures(steps, shape, export.steps)
         changes = {"renderer": "direct", "batches": True, "steps": export.steps}
-        description = describe(network, config, frame_shape=fixed, **changes)
+        description = describe(network, config, export.smooth, frame_shape=fixed, **changes)
         images = tf.io.encode_png(np.uint8(255 * seen)).numpy()
         requests = {WHOLE_CLIP: {"frames": seen}, serving.ENCODED: {"images_bytes": images}}
     save(network, signatures, folder)

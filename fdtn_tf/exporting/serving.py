@@ -71,8 +71,8 @@ def _roll(steps: StepGraphs, frames: tf.Tensor, count: int) -> tf.Tensor:
         return steps.run("observe", state, frame=frame)
 
     def step(state: Tensors, _: int) -> tuple[Tensors, tf.Tensor]:
-        state = steps.run("advance", state, time=tf.ones([tf.shape(frames)[0], 1, 1, 1]))
-        return state, state.pop("prediction")
+        results = steps.run("advance", state, time=tf.ones([tf.shape(frames)[0], 1, 1, 1]))
+        return {name: results[name] for name in state}, results["prediction"]
 
     loops = GraphLoops()
     seen = tf.transpose(frames[:, -steps.network.context :], _SWAP_BATCH_AND_TIME)

@@ -1,5 +1,6 @@
 """A predictor's steps as graphs with named inputs and outputs, as every export has them."""
 
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -9,9 +10,10 @@ import tensorflow as tf
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
-from fdtn_tf.runtime.signatures import NEXT
+from fdtn_tf.runtime.signatures import NEXT, SMOOTH_ADVANCE
 
 Shape = Sequence[int | None]
+Advance = Callable[[Tensors, tf.Tensor], tuple[Tensors, Tensors]]
 # A graph from keyword tensors to a dict of tensors.
 Signature: TypeAlias = tf.types.experimental.ConcreteFunction
 
@@ -36,17 +38,24 @@ class StepGraphs:
         shape: Of the frames; `None` stands for any.
         whole_frames: Whether the graphs take and give whole frames. Otherwise they take what
             `network.encode` gives, and leave `network.render` to the runtime.
+        smooth: Whether `advance` is the network's `advance_smooth`. Otherwise a network that draws
+            sharply has that as a further signature.
     """
 
-    def __init__(self, network: FramePredictor, shape: Shape, whole_frames: bool) -> None:
-        self.network = network
-        self.keeps_frames = whole_frames and network.renderer != "direct"
-        self.whole_frames = whole_frames
+    def __init__(
+        self, network: FramePredictor, shape: Shape, whole_frames: bool, smooth: bool
+    ) -> None:
+        self.network, self.whole_frames = network, whole_frames
         start = trace(self._start, frame=shape)
         observe = trace(self._observe, frame=shape, **_state_shapes(start, shape[0]))
+        self.signatures = {"start": start, "observe": observe}
         state = _state_shapes(observe, shape[0])
-        advance = trace(self._advance, time=[shape[0], 1, 1, 1], **state)
-        self.signatures = {"start": start, "observe": observe, "advance": advance}
+        advances = {"advance": network.advance_smooth if smooth else network.advance}
+        if network.draws_sharp and not smooth:
+            advances[SMOOTH_ADVANCE] = network.advance_smooth
+        for name, advance in advances.items():
+            step = functools.partial(self._advance, advance)
+            self.signatures[name] = trace(step, time=[shape[0], 1, 1, 1], **state)
         if network.measures_motion:
             motion = trace(lambda inputs: {"motion": network.measured_motion(inputs)}, **state)
             self.signatures["motion"] = motion
@@ -61,36 +70,31 @@ class StepGraphs:
         return state | {key.removeprefix(NEXT): value for key, value in results.items()}
 
     def _start(self, inputs: Tensors) -> Tensors:
-        frame = inputs["frame"]
-        state = self.network.start(self._encode(frame))
-        return _changes({}, state | ({"last": frame} if self.keeps_frames else {}))
+        start = self.network.start_whole if self.whole_frames else self.network.start
+        return _changes({}, start(inputs["frame"]))
 
     def _observe(self, inputs: Tensors) -> Tensors:
-        frame = inputs["frame"]
-        state = self.network.observe(inputs, self._encode(frame))
-        if self.keeps_frames:
-            state |= {"last": frame}
-        return _changes({}, state)
+        observe = self.network.observe_whole if self.whole_frames else self.network.observe
+        return _changes({}, observe(inputs, inputs["frame"]))
 
-    def _advance(self, inputs: Tensors) -> Tensors:
-        state, outputs = self.network.advance(inputs, inputs["time"])
+    def _advance(self, advance: Advance, inputs: Tensors) -> Tensors:
+        state, outputs = advance(inputs, inputs["time"])
         if self.whole_frames:
-            frame = self.network.render(outputs, inputs.get("last"))
-            return _changes(inputs, state) | {"prediction": tf.clip_by_value(frame, 0.0, 1.0)}
-        return _changes(inputs, state) | {name: outputs[name] for name in self.network.drawn_from}
-
-    def _encode(self, frame: tf.Tensor) -> tf.Tensor:
-        return self.network.encode(frame) if self.whole_frames else frame
+            drawn = self.network.render(outputs, state)
+            outputs = {"prediction": tf.clip_by_value(drawn["frame"], 0.0, 1.0)}
+            if self.network.has_confidence:
+                outputs["confidence"] = drawn["confidence"]
+        return _changes(inputs, state) | outputs
 
 
 def runtime_steps(
-    network: FramePredictor, batch: int | None = None, size: Shape = (None, None)
+    network: FramePredictor, batch: int | None, size: Shape, smooth: bool
 ) -> StepGraphs:
     """The steps in the form that the runtime runs fastest. `size` is that of encoded frames."""
     if network.renderer == "direct":
         shape = (None, None, None) if network.any_size else network.frame_shape
-        return StepGraphs(network, [batch, *shape], whole_frames=True)
-    return StepGraphs(network, [1, *size, 1], whole_frames=False)
+        return StepGraphs(network, [batch, *shape], whole_frames=True, smooth=smooth)
+    return StepGraphs(network, [1, *size, 1], whole_frames=False, smooth=smooth)
 
 
 def save(network: Network, signatures: dict[str, Signature], folder: Path) -> None:

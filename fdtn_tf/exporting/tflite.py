@@ -30,6 +30,7 @@ _GPU_NETWORK_SIZE = 128, 224
 def write(
     network: FramePredictor, config: RunConfig, export: ExportConfig, clips: np.ndarray, file: Path
 ) -> None:
+    """Writes the result of `convert`. It needs no `clips`, which a SavedModel warms up with."""
     file.write_bytes(convert(network, config, export))
 
 
@@ -51,8 +52,7 @@ def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) ->
         model = flatbuffer_utils.convert_bytearray_to_object(converter.convert())
     if export.quantize != "none":
         quantize.shrink_weights(model, export.quantize, network.get_weights())
-    if export.target == "gpu":
-        _separate_outputs(model)
+    _separate_outputs(model)
     _name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
@@ -70,24 +70,31 @@ def _signatures(
         if on_gpu and network.renderer == "direct":
             raise mismatch(f"{config.arch} on a GPU", "a fixed --height and --width", "none")
         size = _GPU_NETWORK_SIZE if on_gpu else None
-        steps = runtime_steps(network, batch, size or (None, None))
-        return steps.signatures, describe(network, config, network_size=size, **common)
+        seen = [2 * side if network.sees_fine else side for side in size] if size else [None, None]
+        steps = runtime_steps(network, batch, seen, export.smooth)
+        return steps.signatures, describe(
+            network, config, export.smooth, network_size=size, **common
+        )
 
     def whole(inputs: Tensors) -> Tensors:
-        future = network.roll(pieces(inputs["frames"], network.context, 0), export.steps)
+        future = network.roll(
+            pieces(inputs["frames"], network.context, 0), export.steps, smooth=export.smooth
+        )
         frames = tf.concat([outputs["frame"] for outputs in future], axis=0)
         return {"prediction": tf.clip_by_value(frames, 0.0, 1.0)}
 
     signatures = (
         {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])} if export.steps else {}
     )
-    signatures |= StepGraphs(network, [batch, *shape], whole_frames=True).signatures
+    signatures |= StepGraphs(
+        network, [batch, *shape], whole_frames=True, smooth=export.smooth
+    ).signatures
     fixed = {"frame_shape": shape, "renderer": "direct", "steps": export.steps}
-    return signatures, describe(network, config, **common, **fixed)
+    return signatures, describe(network, config, export.smooth, **common, **fixed)
 
 
 def _separate_outputs(model: schema.ModelT) -> None:
-    """Copies each output that is also an input or another output: a GPU would leave it unset."""
+    """Copies each output that is also an input or another output: GPUs and LiteRT.js need that."""
     reshape = schema.BuiltinOperator.RESHAPE
     model.operatorCodes.append(schema.OperatorCodeT(reshape, builtinCode=reshape))
     for signature in model.signatureDefs:

@@ -44,11 +44,12 @@ def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path
     """Measures the export at `path` on `clips`, and refuses one that is too far off."""
     seen, truth = (np.asarray(part) for part in network.split(clips))
     steps = truth.shape[1]
-    expected = network(seen, steps=steps).numpy()
     if isinstance(network, Interpolator):
+        expected = network(seen).numpy()
         middle = load_interpolator(path, seen.shape[2:])(*seen.swapaxes(0, 1))
         results = [middle.numpy().clip(0, 1)[:, None]]
     else:
+        expected = network(seen, steps=steps, smooth=export.smooth).numpy()
         predictor = open_predictor(path)
         results = [np.stack([list(predictor.iterate(clip, steps)) for clip in seen])]
         if whole := predictor.description.steps:

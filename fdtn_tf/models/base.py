@@ -21,10 +21,15 @@ class FramePredictor(Network[Options]):
     """
 
     renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `render`.
-    drawn_from: ClassVar[tuple[str, ...]] = ("frame",)  # The outputs that `render` reads.
     # Whether `advance` takes any positive time, also right after `start`, and `observe` then
     # measures across the whole gap.
     any_time: ClassVar[bool] = False
+    has_confidence: ClassVar[bool] = False  # Whether `render` gives one.
+
+    @property
+    def sees_fine(self) -> bool:
+        """For the renderer `warp`: whether `encode` is `view.network_input` with `fine`."""
+        return False
 
     def encode(self, frame: tf.Tensor) -> tf.Tensor:
         """What `start` and `observe` see of a frame `[B, H, W, C]`."""
@@ -42,6 +47,15 @@ class FramePredictor(Network[Options]):
         """The state and the outputs `time` frames later, for `time` in (0, 1]."""
         raise NotImplementedError
 
+    def advance_smooth(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
+        """`advance` for the least squared error. A model that also draws sharply overrides this."""
+        return self.advance(state, time)
+
+    @property
+    def draws_sharp(self) -> bool:
+        """Whether `advance` differs from `advance_smooth`."""
+        return type(self).advance_smooth is not FramePredictor.advance_smooth
+
     def measured_motion(self, state: Tensors) -> tf.Tensor:
         """The motion in a state that `observe` gave. A model that measures one overrides this.
 
@@ -55,26 +69,49 @@ class FramePredictor(Network[Options]):
         """Whether the model has a `measured_motion`."""
         return type(self).measured_motion is not FramePredictor.measured_motion
 
-    def render(self, outputs: Tensors, last: tf.Tensor) -> tf.Tensor:
-        """The frame that the outputs of `advance` describe, given the newest real one."""
-        return outputs["frame"]
+    def keep(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        """What `render` needs of a real frame `[B, H, W, C]`, as further entries of the state.
+
+        `state` is the one before that frame, and empty for the first.
+        """
+        return {}
+
+    def render(self, outputs: Tensors, state: Tensors) -> Tensors:
+        """The `frame` that the outputs of `advance` describe, and any `confidence`."""
+        return outputs
+
+    def start_whole(self, frame: tf.Tensor) -> Tensors:
+        """`start` for a frame that has not been encoded, with what `render` needs."""
+        return self.start(self.encode(frame)) | self.keep({}, frame)
+
+    def observe_whole(self, state: Tensors, frame: tf.Tensor) -> Tensors:
+        """`observe` for a frame that has not been encoded, with what `render` needs."""
+        return self.observe(state, self.encode(frame)) | self.keep(state, frame)
+
+    def call(self, frames: tf.Tensor, steps: int = 1, smooth: bool = False) -> tf.Tensor:
+        """The frames `[B, steps, H, W, C]` that follow `frames` `[B, T, H, W, C]`, in [0, 1].
+
+        With `smooth`, a model that draws sharply gives the frames with the least squared error.
+        """
+        rows = self.roll(self._newest(frames), steps, smooth=smooth)
+        return tf.clip_by_value(tf.stack([row["frame"] for row in rows], axis=1), 0.0, 1.0)
 
     def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
-        rows = self.roll(self._newest(frames), steps, seed)
+        rows = self.roll(self._newest(frames), steps, seed, smooth=True)
         return {name: tf.stack([row[name] for row in rows], axis=1) for name in rows[0]}
 
     def roll(
-        self, seen: list[tf.Tensor], steps: int, seed: tf.Tensor | None = None
+        self, seen: list[tf.Tensor], steps: int, seed: tf.Tensor | None = None, smooth: bool = False
     ) -> list[Tensors]:
-        """`rollout` one frame at a time, with time as a list: GPUs take no fifth axis."""
+        """The results of `render` at each step, with time as a list: GPUs take no fifth axis."""
 
         def step(state: Tensors, number: int) -> tuple[Tensors, Tensors]:
             if seed is not None:
                 state = state | {SEED: tf.random.fold_in(seed, number)}
-            state, outputs = self.advance(state, 1.0)
-            return state, outputs | {"frame": self.render(outputs, seen[-1])}
+            state, outputs = (self.advance_smooth if smooth else self.advance)(state, 1.0)
+            return state, self.render(outputs, state)
 
-        state = rollout.take_in(self.start, self.observe, [self.encode(frame) for frame in seen])
+        state = rollout.take_in(self.start_whole, self.observe_whole, seen)
         return list(rollout.PYTHON.unfold(step, state, steps))
 
     def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:

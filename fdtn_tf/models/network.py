@@ -45,6 +45,11 @@ class Network(keras.Model, Generic[Options]):
         """Creates the layers as attributes, from `options`, `frame_shape` and `context`."""
         raise NotImplementedError
 
+    @property
+    def parts(self) -> dict[str, keras.layers.Layer]:
+        """The layers that are attributes of this network, by their names."""
+        return {name: part for name, part in vars(self).items() if isinstance(part, keras.Layer)}
+
     def split(self, clips: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The frames of `clips` `[B, T, H, W, C]` that the network sees, and its targets."""
         return clips[:, : self.context], clips[:, self.context :]

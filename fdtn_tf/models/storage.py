@@ -26,6 +26,27 @@ def restore(run: Run) -> Network:
     return network
 
 
+def start_from(network: Network, run: Run) -> None:
+    """Gives `network` the best weights of `run`. Parts that the run lacks stay neutral.
+
+    Raises:
+        FdtnError: The run is of another architecture, or its weights have other shapes.
+    """
+    origin = restore(run)
+    grown = origin.count_params() < network.count_params()
+    if not (
+        grown and type(origin) is type(network) and origin.parts.keys() <= network.parts.keys()
+    ):
+        load_weights(network, run.weights)
+        return
+    for name, part in origin.parts.items():
+        known, own = part.get_weights(), network.parts[name]
+        try:  # A part that has grown has its new weights last.
+            own.set_weights(known + own.get_weights()[len(known) :])
+        except ValueError as error:
+            raise FdtnError(f"{run.weights} holds another model: {error}") from error
+
+
 def load_weights(network: Network, file: Path) -> None:
     """Raises an `FdtnError` if `file` is missing, is damaged, or holds another model."""
     if not file.is_file():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL, Result, Size
@@ -40,6 +41,19 @@ class TensorCanvas:
 
     def warp_sharp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         return cubic_warp(image, self._in_pixels(flow, self.size(image)))
+
+    def double(self, grey: tf.Tensor, taps: np.ndarray) -> tf.Tensor:
+        return images.double(grey, taps)
+
+    def warp_with_luma(self, image: tf.Tensor, luma: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
+        planes = self._in_pixels(flow, self.size(image))
+        if image.shape[3] == 1:
+            return planes.move_doubled(luma)
+        colour = planes.move(image)
+        return colour + (planes.move_doubled(luma) - images.grey(colour))
+
+    def positive_part(self, values: tf.Tensor) -> tf.Tensor:
+        return tf.nn.relu(values)
 
     def _in_pixels(self, flow: tf.Tensor, size: Size) -> Flow:
         scale = tf.cast(size, tf.float32) / (CELL * tf.cast(self.size(flow), tf.float32))

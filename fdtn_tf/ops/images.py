@@ -69,6 +69,11 @@ def enlarge(images: tf.Tensor, factor: int) -> tf.Tensor:
     return images if factor == 1 else kernels.current().enlarge(images, factor)
 
 
+def double(grey: tf.Tensor, taps: np.ndarray) -> tf.Tensor:
+    """`[B, 2 H, 2 W, 1]`: after each pixel a new one, by an even number of `taps` around it."""
+    return kernels.current().double(grey, taps)
+
+
 def box(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
     """The mean over windows, with the edges repeated. The sides are multiples of 2 `stride`."""
     return kernels.current().filter(images, np.full(width, 1 / width), stride)

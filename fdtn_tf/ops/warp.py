@@ -29,10 +29,16 @@ class Flow(NamedTuple):
         y, x = grid(height, width)
         row, down = _place(y, self.dy, height)
         column, right = _place(x, self.dx, width)
-        corners = kernels.current().corners(images, row, column)
-        top = corners[0] + right * (corners[1] - corners[0])
-        bottom = corners[2] + right * (corners[3] - corners[2])
-        return top + down * (bottom - top)
+        return _between(kernels.current().corners(images, row, column), down, right)
+
+    def move_doubled(self, doubled: tf.Tensor) -> tf.Tensor:
+        """`move` for the image that `images.double` made `doubled` from, at that image's size."""
+        _, height, width, _ = shape_of(self.dy)
+        y, x = grid(height, width)
+        kind = kernels.current().index_type(2 * height + 1, 2 * width + 1)
+        row, down = _half_place(y, self.dy, height, kind)
+        column, right = _half_place(x, self.dx, width, kind)
+        return _between(kernels.current().corners(doubled, row, column), down, right)
 
     def inside(self) -> tf.Tensor:
         """`[B, H, W, 1]`: 1 where `move` reads inside the image, fading to 0 a pixel beyond it."""
@@ -57,6 +63,23 @@ def grid(height: Side, width: Side) -> tuple[tf.Tensor, tf.Tensor]:
     """Row and column numbers, shaped to broadcast against images."""
     y, x = (tf.cast(tf.range(side), tf.float32) for side in (height, width))
     return tf.reshape(y, [1, -1, 1, 1]), tf.reshape(x, [1, 1, -1, 1])
+
+
+def _between(corners: list[tf.Tensor], down: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
+    top = corners[0] + right * (corners[1] - corners[0])
+    bottom = corners[2] + right * (corners[3] - corners[2])
+    return top + down * (bottom - top)
+
+
+def _half_place(
+    pixel: tf.Tensor, shift: tf.Tensor, side: Side, kind: tf.DType
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """`_place` in half pixels. They are counted in `kind`, since float16 stops at 2048."""
+    back = tf.minimum(tf.maximum(-shift, -pixel), tf.cast(side - 1, tf.float32) - pixel)
+    whole = tf.floor(tf.stop_gradient(back))
+    halves = 2 * (back - whole)
+    second_half = tf.floor(tf.stop_gradient(halves))
+    return 2 * tf.cast(whole + pixel, kind) + tf.cast(second_half + 1, kind), halves - second_half
 
 
 def _place(pixel: tf.Tensor, shift: tf.Tensor, side: Side) -> tuple[tf.Tensor, tf.Tensor]:

@@ -21,9 +21,12 @@ class Description:
     context: int  # Frames that the model uses; two are enough.
     frame_shape: tuple[int, ...] | None  # (H, W, C), or None for any.
     renderer: str = "direct"  # "warp" takes grey frames and gives maps to draw from.
-    network_size: tuple[int, int] | None = None  # (H, W) of those grey frames, if it is fixed.
+    fine: bool = False  # See `drawing.view.network_input`.
+    network_size: tuple[int, int] | None = None  # The `size` there, if it is fixed.
     any_time: bool = False  # See `FramePredictor.any_time`.
     measures_motion: bool = False  # Whether there is a signature `motion`.
+    has_confidence: bool = False  # Whether `advance` gives one.
+    sharp: bool = False  # Whether `advance` draws sharply, and there is an `advance_smooth`.
     batches: bool = True  # Whether the signatures take more than one clip.
     steps: int = 0  # Frames that `serving_default` returns; 0 if there is no such signature.
     target: str = "cpu"

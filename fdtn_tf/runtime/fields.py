@@ -14,6 +14,20 @@ def check_motion(description: Description) -> None:
         raise FdtnError(f"{description.arch} measures no motion. The FDTN models do.")
 
 
+def check_confidence(description: Description) -> None:
+    """Refuses a model that has no confidence to tell."""
+    if not description.has_confidence:
+        raise FdtnError(
+            f"This {description.arch} model gives no confidence. The preset video does, and so do"
+            " runs of fdtn_local and new exports of them."
+        )
+
+
+def confidence(moment: Moment, size: tuple[int, ...]) -> np.ndarray:
+    """`[B, *size]` in [0, 1], for the frames that `moment` has advanced to."""
+    return _enlarged(moment.confidence(), size).clip(0, 1)
+
+
 def motion(moment: Moment, size: tuple[int, ...]) -> np.ndarray:
     """`[B, *size, 2]`: (dy, dx) in pixels per frame, for frames of `size` `(H, W)`."""
     return _enlarged(moment.motion() * np.array(size, np.float32), size)

@@ -5,8 +5,10 @@ This is the one place outside a model that knows the entries of its state: those
 
 import numpy as np
 
+from fdtn_tf.drawing import sharp
 from fdtn_tf.drawing.canvas import CELL
-from fdtn_tf.runtime.signatures import NEXT, Arrays, Runner
+from fdtn_tf.drawing.opencv import ArrayCanvas
+from fdtn_tf.runtime.signatures import NEXT, SMOOTH_ADVANCE, Arrays, Runner
 
 _FDTNS = "fdtn_fc", "fdtn_conv", "fdtn_local"
 
@@ -14,20 +16,40 @@ _FDTNS = "fdtn_fc", "fdtn_conv", "fdtn_local"
 def upgrade_description(stored: dict[str, object]) -> dict[str, object]:
     """The fields of a description of format 1, as they are called today."""
     renamed = {"any_time" if key == "leaps" else key: value for key, value in stored.items()}
-    return renamed | {"measures_motion": stored["arch"] in _FDTNS}
+    # Where the runtime draws the frame, the same maps also give a sharp one.
+    gives_maps = stored.get("renderer") == "warp"
+    abilities = {"sharp": gives_maps, "has_confidence": gives_maps}
+    return renamed | abilities | {"measures_motion": stored["arch"] in _FDTNS}
 
 
 def upgrade_runner(run: Runner, frame_shape: tuple[int, ...] | None) -> Runner:
-    """`run`, with the signature `motion`, and with `advance` right after `start`."""
+    """`run`, with the signatures and the outputs of today's exports."""
 
     def upgraded(name: str, inputs: Arrays) -> Arrays:
         if name == "motion":
             return {"motion": _motion(inputs, frame_shape)}
-        if name == "advance" and "elapsed" in inputs and "changes" not in inputs:
-            return {NEXT + "elapsed": inputs["elapsed"] + inputs["time"]}
-        return run(name, inputs)
+        if name not in ("advance", SMOOTH_ADVANCE) or "elapsed" not in inputs:
+            return run(name, inputs)
+        elapsed = inputs["elapsed"] + inputs["time"]
+        if "changes" not in inputs:  # Right after `start`, only the time can pass.
+            return {NEXT + "elapsed": elapsed}
+        if "last" in inputs:  # The graph draws the frame itself.
+            return run("advance", inputs)
+        return _maps(run, inputs, elapsed, smooth=name == SMOOTH_ADVANCE)
 
     return upgraded
+
+
+def _maps(run: Runner, state: Arrays, elapsed: np.ndarray, smooth: bool) -> Arrays:
+    time = elapsed if smooth else sharp.coming_to_rest(ArrayCanvas(), elapsed)
+    old = run("advance", state | {"elapsed": np.zeros_like(time), "time": time})
+    return (old if smooth else {}) | {
+        "flow": old["detail"][..., :2],
+        "confidence": old["detail"][..., 2:],
+        "velocity": state["motions"][..., :2],
+        "moved_for": time,
+        NEXT + "elapsed": elapsed,
+    }
 
 
 def _motion(state: Arrays, frame_shape: tuple[int, ...] | None) -> np.ndarray:

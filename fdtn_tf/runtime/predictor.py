@@ -11,7 +11,7 @@ from fdtn_tf.runtime.checks import check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.moment import Moment
 from fdtn_tf.runtime.renderers import RENDERERS
-from fdtn_tf.runtime.signatures import WHOLE_CLIP, Backend, Runner
+from fdtn_tf.runtime.signatures import SMOOTH_ADVANCE, WHOLE_CLIP, Backend, Runner
 from fdtn_tf.runtime.stream import Stream
 
 _BATCH_VALUES = 64 * 40 * 40  # Larger batches leave the cache, and are no faster.
@@ -25,8 +25,9 @@ class Predictor:
     raise an `FdtnError` that names the cause.
     """
 
-    def __init__(self, description: Description, backend: Backend) -> None:
+    def __init__(self, description: Description, backend: Backend, smooth: bool = False) -> None:
         self.description = description
+        self._swaps_look = smooth and description.sharp
         self._backend = backend
         self._renderer = RENDERERS[description.renderer](description)
 
@@ -62,6 +63,23 @@ class Predictor:
         fields.check_motion(self.description)
         return self._per_part(frames, fields.motion)
 
+    def confidence(self, frames: np.ndarray) -> np.ndarray:
+        """How far to trust each pixel of the frame that follows `frames`.
+
+        Returns:
+            float32 `[H, W]` in [0, 1], or `[B, H, W]` for a batch: the model's estimate of the
+            chance that the sharp frame's brightness is right to within 8 of 255 levels.
+
+        Raises:
+            FdtnError: The model gives no confidence. `fdtn_local` does.
+        """
+        fields.check_confidence(self.description)
+        return self._per_part(frames, lambda now, size: fields.confidence(now.advance(1), size))
+
+    def smoothed(self) -> "Predictor":
+        """The same model, giving the frames with the least squared error and not the sharp ones."""
+        return Predictor(self.description, self._backend, smooth=True)
+
     def stream(self) -> Stream:
         """A new `Stream`, for frames that arrive one at a time."""
         return Stream(self.description, self._start)
@@ -74,9 +92,12 @@ class Predictor:
         return Moment.start(self._runner, self._renderer, frames)
 
     def _runner(self, shape: tuple[int, ...]) -> Runner:
+        run = self._backend(shape)
         if self.description.format_version == 1:
-            return format1.upgrade_runner(self._backend(shape), self.description.frame_shape)
-        return self._backend(shape)
+            run = format1.upgrade_runner(run, self.description.frame_shape)
+        if self._swaps_look:
+            return lambda name, inputs: run(SMOOTH_ADVANCE if name == "advance" else name, inputs)
+        return run
 
     def _context(self, frames: np.ndarray, *layouts: str) -> np.ndarray:
         """The frames that the model uses, checked."""
@@ -106,7 +127,8 @@ class Predictor:
 
     def _predict(self, clips: np.ndarray, steps: int) -> np.ndarray:
         description = self.description
-        if clips.shape[:2] == (1, description.context) and steps == description.steps:
+        fits = clips.shape[:2] == (1, description.context) and steps == description.steps
+        if fits and not self._swaps_look:
             # One call instead of many, which matters for small frames.
             run = self._backend((1, *clips.shape[2:]))
             return from_unit(run(WHOLE_CLIP, {"frames": to_unit(clips)})["prediction"], clips.dtype)

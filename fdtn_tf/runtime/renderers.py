@@ -1,15 +1,17 @@
-"""The runtime's side of `FramePredictor.encode` and `FramePredictor.render`."""
+"""The runtime's side of `FramePredictor.encode`, `keep` and `render`."""
 
-from collections.abc import Callable, Mapping
-from typing import Protocol, TypeVar
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeVar
 
 import cv2
 import numpy as np
 
-from fdtn_tf.drawing import pool, smooth, view
+from fdtn_tf.drawing import picture, pool, view
 from fdtn_tf.drawing.opencv import ArrayCanvas
+from fdtn_tf.drawing.picture import Picture
 from fdtn_tf.media.frames import from_unit, to_unit, white
 from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.signatures import Arrays
 
 Kept = TypeVar("Kept")  # What a renderer keeps of the real frames.
 
@@ -17,24 +19,42 @@ Kept = TypeVar("Kept")  # What a renderer keeps of the real frames.
 class Renderer(Protocol[Kept]):
     """Turns frames into a network's input, and its outputs into frames."""
 
-    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, Kept]:
-        """The network's input for `frames` `[B, H, W, C]`, and what `render` needs of them."""
+    def encode(self, frames: np.ndarray, kept: Kept | None, gap: float) -> tuple[np.ndarray, Kept]:
+        """The network's input for `frames` `[B, H, W, C]`, and what to keep from now on.
 
-    def render(self, outputs: Mapping[str, np.ndarray], last: Kept) -> np.ndarray:
+        They came `gap` frame times after those of `kept`, which is None for the first ones.
+        """
+
+    def render(self, outputs: Arrays, kept: Kept) -> np.ndarray:
         """`[B, H, W, C]` in the dtype of the frames."""
+
+    def confidence(self, outputs: Arrays, kept: Kept) -> np.ndarray:
+        """`[B, h, w, 1]` in [0, 1], on a grid of any size over the frames of `render`."""
 
 
 class Direct:
-    """For networks that take and give whole frames."""
+    """For networks that take and give whole frames. It keeps only their dtype."""
 
     def __init__(self, description: Description) -> None:
         pass
 
-    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.dtype]:
+    def encode(
+        self, frames: np.ndarray, kept: np.dtype | None, gap: float
+    ) -> tuple[np.ndarray, np.dtype]:
         return to_unit(frames), frames.dtype
 
-    def render(self, outputs: Mapping[str, np.ndarray], last: np.dtype) -> np.ndarray:
-        return from_unit(outputs["prediction"], last)
+    def render(self, outputs: Arrays, kept: np.dtype) -> np.ndarray:
+        return from_unit(outputs["prediction"], kept)
+
+    def confidence(self, outputs: Arrays, kept: np.dtype) -> np.ndarray:
+        return outputs["confidence"]
+
+
+class Drawing(NamedTuple):
+    """What `Warp` keeps."""
+
+    picture: Picture[np.ndarray]
+    dtype: np.dtype  # Of the caller's frames.
 
 
 class Warp:
@@ -43,35 +63,52 @@ class Warp:
     canvas = ArrayCanvas()
 
     def __init__(self, description: Description) -> None:
-        self.size = description.network_size
+        self.size, self.fine = description.network_size, description.fine
 
-    def encode(self, frames: np.ndarray) -> tuple[np.ndarray, tuple[view.Frame, np.dtype]]:
-        # Always a copy, since the caller may reuse its buffer.
-        kind = np.float32 if frames.dtype.kind == "f" else frames.dtype
-        if frames.shape[3] == 1:
-            image = pool.copy(frames[0, ..., 0], kind)
+    def encode(
+        self, frames: np.ndarray, kept: Drawing | None, gap: float
+    ) -> tuple[np.ndarray, Drawing]:
+        canvas, image = self.canvas, _as_image(frames[0])
+        if kept:
+            past = picture.remember(canvas, kept.picture.past, image, np.full((1, 1, 1), gap, "f"))
         else:
-            wider = pool.empty((*frames.shape[1:3], 4), kind)
-            image = cv2.cvtColor(np.ascontiguousarray(frames[0], kind), cv2.COLOR_RGB2RGBA, wider)
-        frame = view.shrink(self.canvas, image)
-        grey = view.network_input(self.canvas, frame, self.size) / np.float32(white(image.dtype))
-        return grey[None, ..., None], (frame, frames.dtype)
+            past = picture.begin(canvas, image)
+        drawing = Drawing(Picture(canvas, past), frames.dtype)
+        size = self.size and (self.size[0], self.size[1])
+        grey = view.network_input(canvas, drawing.picture.newest, self.fine, size or None)
+        return grey[None, ..., None] / np.float32(white(image.dtype)), drawing
 
-    def render(
-        self, outputs: Mapping[str, np.ndarray], last: tuple[view.Frame, np.dtype]
-    ) -> np.ndarray:
-        maps = {name: values[0] for name, values in outputs.items()}
-        frame, dtype = last
-        image = smooth.render(self.canvas, maps, frame)
-        if dtype == np.uint8:
-            cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)
-            image = cv2.convertScaleAbs(image, pool.empty(image.shape, dtype))
-        if image.ndim == 3:
-            narrower = pool.empty((*image.shape[:2], 3), image.dtype)
-            image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB, narrower)
-        if dtype != np.uint8:
-            image = from_unit(image / np.float32(white(dtype)), dtype)
-        return np.atleast_3d(image)[None]
+    def render(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
+        return _as_frame(kept.picture.draw(_of_first_clip(outputs)), kept.dtype)[None]
+
+    def confidence(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
+        return np.atleast_3d(kept.picture.confidence(_of_first_clip(outputs)))[None]
+
+
+def _of_first_clip(outputs: Arrays) -> Arrays:
+    return {name: values[0] for name, values in outputs.items()}
+
+
+def _as_image(frame: np.ndarray) -> np.ndarray:
+    """`frame` in the form of `ArrayCanvas`. It is a copy, since the caller may reuse its buffer."""
+    kind = np.float32 if frame.dtype.kind == "f" else frame.dtype
+    if frame.shape[2] == 1:
+        return pool.copy(frame[..., 0], kind)
+    wider = pool.empty((*frame.shape[:2], 4), kind)
+    return cv2.cvtColor(np.ascontiguousarray(frame, kind), cv2.COLOR_RGB2RGBA, wider)
+
+
+def _as_frame(image: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """`[H, W, C]` in `dtype`, from an image in that type's range, which may be overwritten."""
+    if dtype == np.uint8 and image.dtype != np.uint8:
+        cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)
+        image = cv2.convertScaleAbs(image, pool.empty(image.shape, dtype))
+    if image.ndim == 3:
+        narrower = pool.empty((*image.shape[:2], 3), image.dtype)
+        image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB, narrower)
+    if dtype != np.uint8:
+        image = from_unit(image / np.float32(white(dtype)), dtype)
+    return np.atleast_3d(image)
 
 
 RENDERERS: dict[str, Callable[[Description], Renderer]] = {"direct": Direct, "warp": Warp}

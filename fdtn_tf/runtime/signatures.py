@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 WHOLE_CLIP = "serving_default"
+SMOOTH_ADVANCE = "advance_smooth"
 NEXT = "next_"  # Keeps the state that a signature gives apart from the state that it takes.
 
 Arrays = dict[str, np.ndarray]

@@ -71,6 +71,12 @@ class Stream:
             return fields.motion(self._moment, size)[0]
         return np.zeros((*size, 2), np.float32)
 
+    def confidence(self, ahead: float = 1.0) -> np.ndarray:
+        """That of `predict(ahead)`, as `Predictor.confidence` gives it. At first it is 0."""
+        fields.check_confidence(self._description)
+        moment, size = self._advanced(ahead), self._first_frame().shape[:2]
+        return fields.confidence(moment, size)[0] if moment else np.zeros(size, np.float32)
+
     def _advanced(self, ahead: float) -> Moment | None:
         """None while no motion is known."""
         if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):

@@ -64,7 +64,7 @@ def fit(
         if run.checkpoint.exists() and not overwrite:
             storage.load_weights(trainer, run.checkpoint)
         elif config.training.init_from:
-            storage.load_weights(trainer.network, find_run(config.training.init_from).weights)
+            storage.start_from(trainer.network, find_run(config.training.init_from))
         start, last = int(trainer.optimizer.iterations.numpy()), config.training.train_steps
         steps = cluster.steps(trainer.train_step, config, start)
         # Nothing is removed or written until the settings and the data have proved usable.

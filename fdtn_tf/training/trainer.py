@@ -16,6 +16,7 @@ from fdtn_tf.training.eic import Interpolate, eic_loss
 
 Auxiliary = Callable[[Network, Tensors, tf.Tensor], tf.Tensor]
 _SMALLEST_ERROR = 1e-5  # 50 dB, so that a repeated frame cannot decide a mean PSNR.
+_SHARP_SSIM_WEIGHT = 0.05  # Gives faint texture, which the eye sees and MSE hardly does, a say.
 _LONGEST_GRADIENT = 1.0  # Clipping to it keeps one odd batch from undoing many steps.
 
 
@@ -104,6 +105,8 @@ class Trainer(keras.Model):
         if config.ssim_weight:
             ssim = losses.over_steps(losses.dissimilarity(frames, truth), config.step_decay)
             terms["ssim_loss"] = config.ssim_weight, ssim
+        if "sharp" in outputs and config.sharp_weight:
+            terms["sharp_loss"] = config.sharp_weight, self._sharp_error(outputs["sharp"], clips)
         if config.tv_weight:
             if config.tv_target not in outputs:
                 raise FdtnError(f"This model has no {config.tv_target}: use tv_target=frame.")
@@ -112,6 +115,13 @@ class Trainer(keras.Model):
             terms["eic_loss"] = config.eic_weight, eic_loss(self.interpolate, clips[:, :-1], frames)
         total = tf.add_n([weight * value for weight, value in terms.values()])
         return {"loss": total} | {name: value for name, (_, value) in terms.items()}
+
+    def _sharp_error(self, frames: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+        """A sharp frame cannot hedge by blurring, and it is judged by its texture too."""
+        _, truth = self.network.split(clips)
+        errors = losses.error("log_l2", frames, truth, clips)
+        errors += _SHARP_SSIM_WEIGHT * losses.dissimilarity(frames, truth)
+        return losses.over_steps(errors, self.config.step_decay)
 
     def _error(self, frames: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
         errors = losses.error(self.config.error, frames, truth, clips)

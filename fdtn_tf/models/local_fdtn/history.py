@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.models.local_fdtn.motion import Pair
-from fdtn_tf.ops import vectors
+from fdtn_tf.ops import channels, vectors
 from fdtn_tf.ops.images import mean, zeros_like
 from fdtn_tf.ops.warp import warp
 
@@ -28,6 +28,14 @@ class History(NamedTuple):
     def velocity(self) -> tf.Tensor:
         """The newest motion, `[B, h, w, 2]`."""
         return vectors.take(self.motions, [0])
+
+    @property
+    def changes(self) -> tf.Tensor:
+        """Each motion minus the one after it, `[B, h, w, 2 (pairs - 1)]`, or 0 if it is unknown."""
+        pairs = vectors.count(self.motions)
+        newer, older = range(pairs - 1), range(1, pairs)
+        changes = vectors.take(self.motions, older) - vectors.take(self.motions, newer)
+        return vectors.scale(changes, channels.take(self.known, older))
 
     def after(self, pair: Pair, gap: tf.Tensor | float = 1.0) -> "History":
         """The history on the grid of `pair`'s later frame, which came `gap` frame times on."""

@@ -11,12 +11,35 @@ from fdtn_tf.ops.warp import Flow
 
 _NOISE = 0.003  # The mean absolute change below which a better alignment is worth little.
 _WEIGHT = 0.02  # Brings the loss to the scale of the error term.
+_CONFIDENCE_WEIGHT = 0.01  # Any would do, since no other weights learn from it.
+_RIGHT_WITHIN = 8 / 255  # The confidence is the chance that a pixel's brightness is this close.
 
 
-def photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
+def local_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
+    """Teaches the motion stage to align frames, and the Sharp Model how often it is right."""
+    loss = _photometric_loss(network, outputs, clips)
+    if "sharp" in outputs:
+        loss += _CONFIDENCE_WEIGHT * _confidence_loss(outputs, network.split(clips)[1])
+    return loss
+
+
+def _confidence_loss(outputs: Tensors, truth: tf.Tensor) -> tf.Tensor:
+    """The squared error of the confidence, against the share of a cell's pixels that is right."""
+    error, confidence = (
+        tf.reshape(values, [-1, *values.shape[2:]])
+        for values in (tf.stop_gradient(outputs["sharp"]) - truth, outputs["confidence"])
+    )
+    right = tf.cast(tf.abs(images.grey(error)) <= _RIGHT_WITHIN, tf.float32)
+    # Between neighbours, bilinear resizing averages. The rest is noise that the mean forgives.
+    return tf.reduce_mean(tf.square(images.resize(right, confidence.shape[1:3]) - confidence))
+
+
+def _photometric_loss(network: LocalFDTN, outputs: Tensors, clips: tf.Tensor) -> tf.Tensor:
     """How badly the newest motion explains its own pair, after each pass, and the next pair."""
     earlier, later, coming = (network.encode(clips[:, network.context - age]) for age in (2, 1, 0))
-    flow = Flow.of(outputs["velocity"][:, 0], CELL)
+    velocity = outputs["velocity"][:, 0]
+    cell = later.shape[1] // velocity.shape[1]  # In pixels of the network's input.
+    flow = Flow.of(velocity * (cell / CELL), cell)
     back = Flow(-flow.dy, -flow.dx)
     changes = aligned_change(earlier, later, flow), aligned_change(coming, later, back)
     errors = [outputs["mismatch"][:, 0], *(images.mean(tf.abs(change)) for change in changes)]

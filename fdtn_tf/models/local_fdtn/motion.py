@@ -10,6 +10,7 @@ from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Block, conv
 from fdtn_tf.models.local_fdtn import windows
 from fdtn_tf.models.local_fdtn.cuts import is_cut
+from fdtn_tf.models.local_fdtn.fine import FineDetail
 from fdtn_tf.ops import channels, fourier, images, vectors
 from fdtn_tf.ops.warp import Flow
 
@@ -17,7 +18,7 @@ from fdtn_tf.ops.warp import Flow
 class Scale(NamedTuple):
     """Where the motion is measured."""
 
-    level: int  # Of the pyramid: how often the network's input was halved.
+    level: int  # Of the pyramid: how often a frame of about 128 pixels was halved.
     stride: int  # Pixels of that level between windows.
     passes: int
 
@@ -76,26 +77,37 @@ class PhaseStep(Block):
         return vectors.weighted_sums(images.neighbours(flow), choice)
 
 
-def pyramid(grey: tf.Tensor) -> list[tf.Tensor]:
-    """`grey` `[B, H, W, 1]`, whose sides are multiples of 16, and its halvings."""
-    levels = [grey]
-    while len(levels) < LEVELS:
-        levels.append(images.box(levels[-1], 4, 2))
-    return levels
+def halved(grey: tf.Tensor) -> tf.Tensor:
+    """Half the size, with a filter wide enough against aliasing."""
+    return images.box(grey, 4, 2)
+
+
+def pyramid(grey: tf.Tensor, levels: int) -> list[tf.Tensor]:
+    """`grey` `[B, H, W, 1]` and its halvings."""
+    halvings = [grey]
+    while len(halvings) < levels:
+        halvings.append(halved(halvings[-1]))
+    return halvings
 
 
 class LocalMotion(Block):
-    """Measures the motion between two grey frames, each given as a `pyramid`."""
+    """Measures the motion between two grey frames, each given as a `pyramid`.
 
-    def __init__(self) -> None:
+    With `fine_motion` the pyramids have one more level in front of the `LEVELS`, at twice the size,
+    on which the last pass measures.
+    """
+
+    def __init__(self, fine_motion: bool) -> None:
         super().__init__()
         self.coarse = PhaseStep()
         self.fine = PhaseStep()
+        self.finest = FineDetail() if fine_motion else None
 
     def call(
         self, earlier: Sequence[tf.Tensor], later: Sequence[tf.Tensor], guess: tf.Tensor
     ) -> Pair:
-        """The search starts from `guess` `[B, H / 16, W / 16, 2]`, in pixels of the frames."""
+        """The search starts from `guess` `[B, H / 16, W / 16, 2]`, in pixels of level 0."""
+        largest, earlier, later = (earlier[0], later[0]), earlier[-LEVELS:], later[-LEVELS:]
         coarser = _SCALES[0]
         flow, mismatches = guess / 2**coarser.level, []
         for scale in _SCALES:
@@ -103,12 +115,18 @@ class LocalMotion(Block):
             if scale != coarser:
                 flow = images.enlarge(2 * flow, 2 * coarser.stride // stride)
             spectrum = windows.local_spectrum(later[level], stride)
-            for _ in range(passes):
-                change = aligned_change(earlier[level], later[level], Flow.of(flow, stride))
+            for number in range(passes):
+                finest = self.finest if (level, number + 1) == (0, passes) else None
+                if finest:
+                    fine_change = aligned_change(*largest, Flow.of(2 * flow, 2 * stride))
+                    change = halved(fine_change)
+                else:
+                    change = aligned_change(earlier[level], later[level], Flow.of(flow, stride))
                 mismatches.append(images.mean(tf.abs(change)))
                 change = tf.stop_gradient(change)
                 moments = windows.phase_moments(spectrum, change, stride)
-                flow = (self.coarse if level else self.fine)(flow, moments)
+                added = finest(moments, largest[1], tf.stop_gradient(fine_change)) if finest else 0
+                flow = (self.coarse if level else self.fine)(flow, moments + added)
             coarser = scale
 
         errors = [images.box(tf.abs(part), CELL, CELL) for part in (change, later[0] - earlier[0])]

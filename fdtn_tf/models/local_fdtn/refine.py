@@ -1,5 +1,7 @@
 """Stage 3 of the local FDTN: the Refine Model, which says how to draw the coming frame."""
 
+from typing import NamedTuple
+
 import numpy as np
 import tensorflow as tf
 
@@ -17,6 +19,15 @@ _NUDGE_ALONG_MOTION = 0.3  # The share of its length by which a doubtful flow mo
 _SMEAR_DECAY = 4  # Mixing two images a pixel apart in equal parts leaves 1/e of their detail.
 
 
+class Refined(NamedTuple):
+    """How to draw the smooth frame. Fields are per cell of the coming frame."""
+
+    flows: tf.Tensor  # Two guesses at where each point comes from.
+    blends: tf.Tensor  # The weights of `BLENDS`.
+    doubt: tf.Tensor  # 0 where all guesses agree, and up to 1.
+    hidden: tf.Tensor  # The last layer of the network.
+
+
 class LocalRefine(Block):
     """Weighs two guesses at each point's origin, the unmoved frame, and blur where it is unsure."""
 
@@ -30,7 +41,7 @@ class LocalRefine(Block):
 
     def call(
         self, shift: tf.Tensor, guesses: tf.Tensor, evidence: tf.Tensor, time: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
+    ) -> Refined:
         """All fields are `[B, H, W, ...]`, with vectors in pixels, `CELL` to a cell.
 
         Args:
@@ -38,9 +49,6 @@ class LocalRefine(Block):
             guesses: The two flows of `origins`.
             evidence: Each point's errors in the newest pair, and the Transform Model's hints.
             time: `[B, 1, 1, 1]`, frames since the newest one.
-
-        Returns:
-            Two flows on the grid of the coming frame, and the weights of `BLENDS`.
         """
         source, depths = tf.concat([shift, evidence], axis=3), [2, evidence.shape[3]]
         first_guess, second_guess = channels.split(guesses, [2, 2])
@@ -64,7 +72,8 @@ class LocalRefine(Block):
         doubt = tf.tanh(channels.sums(sizes, [range(vectors.count(flows), sizes.shape[3])]))
         directions = tf.concat([apart, _NUDGE_ALONG_MOTION * doubt * first], axis=3)
         flows += vectors.weighted_sums(directions, self.nudges(hidden))
-        return flows, tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
+        blends = tf.sigmoid(self.blends(hidden) + _START) * (1 - _LOWEST) + _LOWEST
+        return Refined(flows, blends, doubt, hidden)
 
 
 def origins(shift: tf.Tensor, front: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,7 @@
 """Stage 2 of the local FDTN: the Transform Model, which turns past motion into future motion."""
 
 import itertools
+from typing import NamedTuple
 
 import keras
 import tensorflow as tf
@@ -13,6 +14,14 @@ from fdtn_tf.ops import channels, images, vectors
 PERIODS = 3  # The motion is predicted for the first frame, the second, and all later ones.
 HINTS = 8  # Learned channels by which this stage tells the Refine Model what it saw in the history.
 _MIX_GAIN = 0.3  # Lets the mix learn more slowly than the layers before it.
+
+
+class Forecast(NamedTuple):
+    """What the Transform Model expects. Fields are per cell of the newest frame."""
+
+    changes: tf.Tensor  # Of the newest motion, in each of the `PERIODS`.
+    hints: tf.Tensor  # The `HINTS`, and then how likely a point is to be in front, in [-1, 1].
+    hidden: tf.Tensor  # The last layer of the network.
 
 
 class LocalTransform(Block):
@@ -35,17 +44,10 @@ class LocalTransform(Block):
         self.mix = conv(PERIODS * (2 * pairs + 1), 1, last=True)
         self.hints = keras.layers.Conv2D(HINTS + 1, 1, activation="tanh")
 
-    def call(self, history: History, texture: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Takes the `history` and the newest `Pair.texture`.
-
-        Returns:
-            The change of the newest motion in each period, `[B, H, W, 2 PERIODS]`; and
-            `[B, H, W, HINTS + 1]` in [-1, 1]: the hints, and how likely a point is to be in front.
-        """
+    def call(self, history: History, texture: tf.Tensor) -> Forecast:
+        """Takes the `history` and the newest `Pair.texture`."""
         motions, velocity, pairs = history.motions, history.velocity, self.pairs
-        newer, older = range(pairs - 1), range(1, pairs)
-        changes = vectors.take(motions, older) - vectors.take(motions, newer)
-        changes = vectors.scale(changes, channels.take(history.known, older))
+        changes = history.changes
         camera_changes = images.spread(images.mean(changes), motions)
         to_neighbours = [images.box(velocity, width) - velocity for width in (3, 7)]
         terms = tf.concat([changes, camera_changes, *to_neighbours], axis=3)
@@ -65,7 +67,8 @@ class LocalTransform(Block):
         # The velocity itself is a term, to slow down by, only as far as the motion is unsteady.
         unsteady = tf.tanh(channels.sums(sizes, [range(pairs, sizes.shape[3])]))
         terms = tf.concat([terms, tf.stop_gradient(unsteady) * velocity], axis=3)
-        return vectors.weighted_sums(terms, _MIX_GAIN * self.mix(hidden)), self.hints(hidden)
+        changes = vectors.weighted_sums(terms, _MIX_GAIN * self.mix(hidden))
+        return Forecast(changes, self.hints(hidden), hidden)
 
     def _network(self, features: tf.Tensor) -> tf.Tensor:
         """A U-Net of two levels, whose lower one also sees the mean over the frame."""

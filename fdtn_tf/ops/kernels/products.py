@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.ops.kernels.reference import Kernels
-from fdtn_tf.ops.shapes import Side, shape_of
+from fdtn_tf.ops.shapes import shape_of
 
 _MOST_TAPS_AT_ONCE = 4  # A wider filter is cheaper as one pass down and one across.
 
@@ -50,10 +50,6 @@ class ProductKernels(Kernels):
             starts = [start + clips for start in starts]
         offsets = [tf.cast(column, kind) for column in columns]
         return [[self.gather(images, start + offset) for offset in offsets] for start in starts]
-
-    def index_type(self, height: Side, width: Side) -> tf.DType:
-        """The type in which to number the pixels of an image of this size."""
-        return tf.int32
 
     def gather(self, images: tf.Tensor, index: tf.Tensor) -> tf.Tensor:
         """The pixels of `images` at `index` `[B, h, w, 1]`, which counts through the batch."""

@@ -80,12 +80,25 @@ class Kernels:
         _, height, width, _ = shape_of(images)
         return self.resize(images, (factor * height, factor * width))
 
+    def double(self, grey: tf.Tensor, taps: np.ndarray) -> tf.Tensor:
+        """`[B, 2 H, 2 W, 1]`: after each pixel a new one, by an even number of `taps` around it."""
+        keep = np.arange(len(taps) + 1) == len(taps) // 2
+        phases = np.stack([keep, np.pad(taps, (1, 0))], axis=1)
+        across = phases[None, :, None, :].astype(np.float32)
+        down = np.einsum("ya,ij->yiaj", phases, np.eye(2)).reshape(-1, 1, 2, 4).astype(np.float32)
+        rows = tf.nn.conv2d(self.pad_edges(grey, len(taps) // 2), across, 1, "VALID")
+        return tf.nn.depth_to_space(tf.nn.conv2d(rows, down, 1, "VALID"), 2)
+
+    def index_type(self, height: Side, width: Side) -> tf.DType:
+        """A type that can number the pixels of an image of this size exactly."""
+        return tf.int32
+
     def lattice(
         self, images: tf.Tensor, rows: Sequence[tf.Tensor], columns: Sequence[tf.Tensor]
     ) -> list[list[tf.Tensor]]:
         """For each of `rows` and each of `columns`, the pixels `[B, h, w, C]` at those places.
 
-        Places are whole floats `[B, h, w, 1]`, inside the images.
+        Places are whole numbers `[B, h, w, 1]`, inside the images.
         """
 
         def pixels(row: tf.Tensor, column: tf.Tensor) -> tf.Tensor:
@@ -97,7 +110,7 @@ class Kernels:
     def corners(self, images: tf.Tensor, row: tf.Tensor, column: tf.Tensor) -> list[tf.Tensor]:
         """The top left, top right, bottom left and bottom right pixels of 2×2 blocks.
 
-        `row` and `column` `[B, H, W, 1]` are whole floats that place each block's bottom right
+        `row` and `column` `[B, H, W, 1]` are whole numbers that place each block's bottom right
         pixel, from 0 to H and W. The edges repeat.
         """
         top, bottom = self.lattice(self.pad_edges(images, 1), [row, row + 1], [column, column + 1])
