@@ -6,6 +6,7 @@ Rows of the catalog replace some defaults for their data set or architecture.
 import dataclasses
 import math
 from collections.abc import Mapping
+from numbers import Integral, Real
 from pathlib import PurePath
 from typing import Any, Self
 
@@ -14,6 +15,9 @@ from fdtn_tf.errors import check_name, mismatch
 MAX_SIDE = 8192
 MAX_STEPS = 1000
 SMOOTH_HELP = "Give the frames with the least squared error, not the sharp ones."
+
+# What a setting may be given as, by the type of its default.
+_ACCEPTED: dict[type, Any] = {bool: Integral, int: Integral, float: Real, str: (str, PurePath)}
 
 
 def setting(default: Any, text: str, **limits: Any) -> Any:
@@ -28,6 +32,8 @@ class Settings:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value, limits = getattr(self, field.name), field.metadata
+            if not isinstance(value, _ACCEPTED[kind := type(field.default)]):
+                raise mismatch(field.name, f"a value of type {kind.__name__}", repr(value))
             if "choices" in limits:
                 check_name(field.name, value, limits["choices"])
             if "least" in limits:

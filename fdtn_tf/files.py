@@ -5,7 +5,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import platformdirs
@@ -20,24 +20,50 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FDTN_CACHE_DIR") or platformdirs.user_cache_dir("fdtn-tf"))
 
 
+def user_path(*parts: str | os.PathLike[str]) -> Path:
+    """A path as a user wrote it. `~` is a home folder only where a shell would take it for one."""
+    return Path(os.path.expanduser(Path(*parts)))  # noqa: PTH111 (Path's own fails on `~name.mp4`)
+
+
+def check_apart(path: Path, source: Path) -> None:
+    """Refuses an output `path` that is the input `source`, or a folder above it."""
+    holders = source.resolve(), *source.resolve().parents
+    if path.exists() and any(map(path.samefile, holders)):
+        raise FdtnError(f"The output {path} would replace the input. Choose another path.")
+
+
 def check_free(path: Path, overwrite: bool) -> None:
     """Refuses to replace anything but an empty folder unless `overwrite` is set."""
+    if str(path) == "-":
+        raise FdtnError("Only `fdtn retime` writes to standard output (`-`). Name a file.")
     taken = any(path.iterdir()) if path.is_dir() else path.exists()
     if taken and not overwrite:
         raise FdtnError(f"{path} exists. Choose another path, or pass --overwrite to replace it.")
 
 
 @contextlib.contextmanager
-def staged(path: Path, replaces_folder: bool = True) -> Iterator[Path]:
+def staged(path: Path) -> Iterator[Path]:
     """Yields a scratch path with the name of `path`, and moves it there if the block succeeds."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         yield draft
-        if replaces_folder and draft.is_dir() and path.is_dir():
-            path.rename(Path(scratch, path.name + ".replaced"))
         draft.replace(path)
+
+
+@contextlib.contextmanager
+def staged_in(folder: Path, outdated: Iterable[Path]) -> Iterator[Path]:
+    """Yields a scratch folder. If the block succeeds, its files replace `outdated` in `folder`.
+
+    The folder itself stays, since it may be the one that a shell is in.
+    """
+    with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=folder) as scratch:
+        yield Path(scratch)
+        for file in outdated:
+            file.unlink()
+        for file in Path(scratch).iterdir():
+            file.replace(folder / file.name)
 
 
 def remove_drafts(folder: Path) -> None:

@@ -72,7 +72,7 @@ class Run:
         """
         try:
             stored = json.loads(self.config_file.read_bytes())
-            version, settings = stored["format_version"], stored["settings"]
+            version, settings = stored["format_version"], dict(stored["settings"])
         except (ValueError, KeyError, TypeError) as error:
             raise FdtnError(f"{self.config_file} is not the config of a run: {error}") from error
         check_version(self.config_file, version, FORMAT_VERSION)

@@ -54,7 +54,7 @@ def displacement(before, after):
 
 
 def psnr(a, b):
-    scale = 255 if a.dtype == np.uint8 else 1
+    scale = np.iinfo(a.dtype).max if a.dtype.kind == "u" else 1
     return -10 * np.log10(np.mean((a / scale - b / scale) ** 2) + 1e-12)
 
 

@@ -1,10 +1,15 @@
 import json
+import os
+import shutil
+import signal
 import subprocess
+import time
 
 import numpy as np
 import pytest
 
-from fdtn_tf import cli
+import fdtn_tf
+from fdtn_tf import catalog, cli, presets
 from fdtn_tf.media.read import open_footage
 from tests.helpers import FDTN, ROOT, pan, psnr, write_images, write_video
 
@@ -48,6 +53,8 @@ def test_nothing_is_replaced_unasked_and_the_input_never(fdtn, refusal, tmp_path
         ("dream", "one of predict, train"),
         ("predict none.mp4 --output=a.mp4", "missing none.mp4"),
         ("predict in.npy", "--output"),
+        ("predict in.npy --output=-", "standard output"),
+        ("predict ~none.npy --output=a.mp4", "missing ~none.npy"),
         ("predict in.npy --output=a.txt", "ending in .mp4"),
         ("predict in.npy --output=a.mp4 --steps=1001", "1000"),
         ("predict in.npy --output=a.mp4 --model=vidoe", "a preset (video, "),
@@ -72,6 +79,76 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(refusal, tmp_path, comman
     np.save("bright.npy", np.float32(pan(2)))
     assert cause in refusal(*command.split())
     assert not [file for file in tmp_path.rglob("*") if file.is_file() and file.suffix != ".npy"]
+
+
+def test_an_output_folder_stays_in_place_and_loses_only_its_frames(fdtn, refusal, tmp_path):
+    np.save("in.npy", pan(2))
+    (tmp_path / "here").mkdir()
+    os.chdir("here")
+    fdtn("predict", "../in.npy", "--output=.")
+    (tmp_path / "here/.notes").write_text("mine")
+    fdtn("predict", "../in.npy", "--output=.", "--steps=2", "--overwrite")
+    assert sorted(os.listdir()) == [".notes", "0001.png", "0002.png"]  # noqa: PTH208
+    shutil.copy("0001.png", "holiday.png")
+    assert "holiday.png" in refusal("predict", "../in.npy", "--output=.", "--overwrite")
+
+
+def test_a_terminated_command_leaves_no_draft(tmp_path):
+    np.save("in.npy", pan(2, 256, 448))
+    (out := tmp_path / "out").mkdir()
+    process = subprocess.Popen([*FDTN, "predict", "in.npy", "--steps=1000", "--output=out/a.mp4"])
+    while not any(out.glob("*/*")) and process.poll() is None:
+        time.sleep(0.01)
+    process.terminate()
+    assert process.wait() == 128 + signal.SIGTERM and not any(out.iterdir())
+
+
+def test_version(capsys):
+    assert cli.main(["--version"]) == 0
+    assert (
+        f'version = "{capsys.readouterr().out.split()[1]}"' in (ROOT / "pyproject.toml").read_text()
+    )
+
+
+def test_a_damaged_cache_entry_is_made_again(tmp_path, monkeypatch):
+    shutil.copytree(presets.locate("bouncing_ball"), "run")
+    made, content = [], (tmp_path / "run/cpu.tflite").read_bytes()
+    monkeypatch.setenv("FDTN_CACHE_DIR", "cache")
+    monkeypatch.setattr(catalog, "resolve", lambda _: lambda *_: made.append(1) or content)
+    fdtn_tf.load("run")
+    (entry,) = tmp_path.glob("cache/models/*")
+    whole = entry.read_bytes()
+    for stored in whole, b"", whole[:5000], whole[:5000] + bytes(99) + whole[5099:]:
+        entry.write_bytes(stored)
+        fdtn_tf.load("run")
+        assert entry.read_bytes() == whole
+    assert len(made) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (None, "not the config of a run"),
+        ({"context": "6"}, "context: expected a value of type int"),
+    ],
+)
+def test_a_malformed_config_is_named(refusal, tmp_path, settings, cause):
+    np.save("in.npy", pan(2))
+    (tmp_path / "config.json").write_text(json.dumps({"format_version": 1, "settings": settings}))
+    assert cause in refusal("predict", "in.npy", "--model=.", "--output=a.npy")
+
+
+def test_a_model_with_a_hole_is_named(refusal, tmp_path):
+    np.save("in.npy", pan(2))
+    model = bytearray((ROOT / "tests/stored/v1/video.tflite").read_bytes())
+    model[442368 : 442368 + 4096] = bytes(4096)
+    (tmp_path / "a.tflite").write_bytes(model)
+    assert "damaged" in refusal("predict", "in.npy", "--model=a.tflite", "--output=a.npy")
+
+
+def test_threads_may_be_a_numpy_integer(video):
+    future = fdtn_tf.load(threads=np.int64(2)).predict(pan(2))
+    assert psnr(future, video.predict(pan(2))) > 60
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

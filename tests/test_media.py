@@ -1,5 +1,6 @@
 """Files as people have them."""
 
+import collections
 import itertools
 from fractions import Fraction
 
@@ -10,8 +11,8 @@ import pytest
 from PIL import Image
 
 from fdtn_tf import FdtnError
-from fdtn_tf.media import read
 from fdtn_tf.media.footage import Playback
+from fdtn_tf.media.images import read_image
 from fdtn_tf.media.read import open_footage
 from fdtn_tf.media.video import Video
 from fdtn_tf.media.write import write_frames
@@ -81,10 +82,9 @@ def test_the_tail_of_every_small_real_video_is_its_last_frames(data):
     files = [file for file in (data / "video/train").glob("*/*") if file.is_file()]
     chosen = {file.suffix: file for file in sorted(files, key=lambda file: -file.stat().st_size)}
     for file in [*chosen.values(), *data.glob("video/train/other/hmdb51_hmdb51_Turnk*")]:
-        with av.open(str(file), metadata_errors="ignore") as container:
-            last = list(container.decode(video=0))[-3:]
-        expected = [frame.to_ndarray(format="rgb24") for frame in last]
-        np.testing.assert_array_equal(open_footage(file).tail(3), expected, file.name)
+        last = collections.deque(open_footage(file).frames(), maxlen=3)
+        tail = open_footage(file).tail(3)
+        np.testing.assert_array_equal(tail, list(last), file.name)
 
 
 def test_a_long_video_is_not_decoded_whole(tmp_path, monkeypatch):
@@ -121,7 +121,7 @@ def test_images_keep_their_meaning(tmp_path):
     ]
     for image, options, expected in cases:
         image.save(tmp_path / "a.png", **options)
-        np.testing.assert_array_equal(read.read_image(tmp_path / "a.png"), expected, strict=True)
+        np.testing.assert_array_equal(read_image(tmp_path / "a.png"), expected, strict=True)
 
 
 def test_a_folder_may_mix_grey_colour_and_deep_images(tmp_path, fdtn):

@@ -1,11 +1,13 @@
 """The `fdtn` command. Flags are parsed before anything heavy is imported."""
 
 import importlib
+import signal
 import sys
 from collections.abc import Sequence
 
 from absl import flags
 
+from fdtn_tf.cli import signals
 from fdtn_tf.cli.parsing import parse
 from fdtn_tf.errors import FdtnError, check_name
 
@@ -22,7 +24,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in ("--help", "-h"):
         rows = "".join(f"  {command:10}{text}\n" for command, text in COMMANDS.items())
-        print(f"usage: fdtn COMMAND [flags]\n\n{rows}\n`fdtn COMMAND --help` lists its flags.")
+        usage = "usage: fdtn COMMAND [flags]\n       fdtn --version"
+        print(f"{usage}\n\n{rows}\n`fdtn COMMAND --help` lists its flags.")
+        return 0
+    if name == "--version":
+        from importlib import metadata  # Deferred so that `--help` is instant.
+
+        print(f"fdtn {metadata.version('fdtn-tf')}")
         return 0
     try:
         check_name("command", name, COMMANDS)
@@ -32,11 +40,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if {"--help", "-h"} & set(rest):
             print(f"{command.__doc__}\n{values.module_help(command)}")
         else:
-            command.run(values, *parse(values, rest, command.POSITIONALS))
+            with signals.handled_by(signals.interrupt):
+                command.run(values, *parse(values, rest, command.POSITIONALS))
     except (FdtnError, flags.Error, OSError, UnicodeEncodeError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         print("interrupted", file=sys.stderr)
-        return 130
+        return 128 + (interruption.args or [signal.SIGINT])[0]  # As a shell reports a signal.
     return 0

@@ -56,7 +56,7 @@ def _expand(arguments: Iterable[str], inside: tuple[Path, ...] = ()) -> Iterator
         if name not in ("--flagfile", "-flagfile"):
             yield argument
             continue
-        file = Path(value or next(rest, "")).expanduser().resolve()
+        file = files.user_path(value or next(rest, "")).resolve()
         if file in inside:
             raise FdtnError(f"The flagfile {file} includes itself.")
         flagged = [line for line in files.read_lines(file) if not line.startswith(("#", "//"))]

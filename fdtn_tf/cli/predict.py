@@ -5,11 +5,11 @@ INPUT and OUT are a video, a GIF, a folder of images, or a .npy file of shape [T
 """
 
 import json
-from pathlib import Path
 
 from absl import flags
 
 import fdtn_tf
+from fdtn_tf import files
 from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import MAX_STEPS, SMOOTH_HELP
 
@@ -32,7 +32,7 @@ def run(values: flags.FlagValues, source: str) -> None:
     """Writes the frames that follow `source`, and prints their path and number as JSON."""
     from fdtn_tf.media import frames, read, write  # Deferred so that `--help` is instant.
 
-    origin, output = Path(source).expanduser(), Path(values.output).expanduser()
+    origin, output = files.user_path(source), files.user_path(values.output)
     footage = read.open_footage(origin)
     write.check_output(output, values.overwrite, origin)
     predictor = fdtn_tf.load(values.model, values.threads, values.device, values.smooth)
@@ -40,7 +40,6 @@ def run(values: flags.FlagValues, source: str) -> None:
     seen = footage.tail(description.context)
     if description.frame_shape:
         seen = frames.same_with_channels(seen, description.frame_shape[2])
-    write.write_frames(
-        output, predictor.iterate(seen, values.steps), values.steps, footage.playback
-    )
+    future = predictor.iterate(seen, values.steps)
+    write.write_frames(output, future, values.steps, footage.final_playback())
     print(json.dumps({"output": str(output), "frames": values.steps}))

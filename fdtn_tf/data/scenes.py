@@ -11,7 +11,8 @@ from fdtn_tf.data.footage import FootageSampler
 from fdtn_tf.data.paths import film, film_part, log_uniform, random_path
 from fdtn_tf.data.segments import with_channels
 from fdtn_tf.media.frames import to_bytes
-from fdtn_tf.media.read import list_images, read_image
+from fdtn_tf.media.images import read_image
+from fdtn_tf.media.read import list_images
 
 _PAINTINGS = 12
 _SIDE = 384

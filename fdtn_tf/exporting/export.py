@@ -45,7 +45,7 @@ def export_network(network: Network, config: RunConfig, path: Path, export: Expo
     export = dataclasses.replace(export, steps=export.steps or config.data.horizon)
     write = tflite.write if export.format == "tflite" else saved_model.write
     clips = verify.probe_clips(network, config, export)
-    with files.staged(path, replaces_folder=False) as draft:
+    with files.staged(path) as draft:
         write(network, config, export, clips, draft)
         measured = verify.verify(network, export, clips, draft)
     size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())

@@ -6,21 +6,33 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
+from typing import Self
 
+import av
 import numpy as np
 
 from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.colour import Colour
+from fdtn_tf.media.containers import fraction
 from fdtn_tf.media.frames import stack
+from fdtn_tf.media.orientation import Orientation
+from fdtn_tf.media.rates import DEFAULT_RATE
 
 
 @dataclasses.dataclass(frozen=True)
 class Playback:
     """How frames are to be shown."""
 
-    rate: Fraction = Fraction(25)
+    rate: Fraction = DEFAULT_RATE
     pixel_aspect: Fraction = Fraction(1)
-    primaries: int = 2  # FFmpeg's codes; 2 is unspecified.
-    transfer: int = 2
+    colour: Colour = dataclasses.field(default_factory=Colour)
+
+    @classmethod
+    def of(cls, stream: av.VideoStream, frame: av.VideoFrame, rate: Fraction) -> Self:
+        """That of `stream`, whose first frame is `frame`, once its frames are turned upright."""
+        aspect = fraction(stream.sample_aspect_ratio, 1)
+        is_turned = Orientation.of_frame(frame).transposes
+        return cls(rate, 1 / aspect if is_turned else aspect, Colour.of(frame))
 
 
 class Footage:
@@ -54,6 +66,10 @@ class Footage:
         if not last:
             raise FdtnError(f"{self.path} has no frames.")
         return stack(list(self._uniform(last)))
+
+    def final_playback(self) -> Playback:
+        """How the last frames are shown, and so those that follow them."""
+        return self.playback
 
     def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
         raise NotImplementedError

@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import cv2
-import natsort
 import numpy as np
 
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.footage import Footage
 from fdtn_tf.media.frames import check_frames
+from fdtn_tf.media.images import Animation, Pages, in_order, read_image
 from fdtn_tf.media.video import Video
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -21,7 +20,7 @@ VIDEO_SUFFIXES = {
 
 
 def open_footage(path: Path) -> Footage:
-    """Opens a video, a GIF, a folder of images or a `.npy` file `[T, H, W, C]`.
+    """Opens a video, an animated or multi-page image, a folder of images or a `.npy` file.
 
     Raises:
         FdtnError: If `path` is missing, or holds no frames.
@@ -30,7 +29,8 @@ def open_footage(path: Path) -> Footage:
         return _Folder(path)
     if not path.exists():
         raise mismatch("Input", "a video, a folder of images or a .npy file", f"missing {path}")
-    return _Array(path) if path.suffix.lower() == ".npy" else Video(path)
+    readers = {".npy": _Array, ".tif": Pages, ".tiff": Pages, ".webp": Animation}
+    return readers.get(path.suffix.lower(), Video)(path)
 
 
 def find_footage(root: Path) -> list[str]:
@@ -62,22 +62,11 @@ def find_footage(root: Path) -> list[str]:
 
 
 def list_images(folder: Path) -> list[Path]:
-    """In natural order, so that `frame2` comes before `frame10`."""
+    """The images of a folder, in the order of the numbers in their names."""
     images = _with_suffix((file.name for file in folder.iterdir()), IMAGE_SUFFIXES)
     if not images:
         raise mismatch(str(folder), f"images ({', '.join(sorted(IMAGE_SUFFIXES))})", "none")
-    return [folder / name for name in natsort.natsorted(images, alg=natsort.ns.IGNORECASE)]
-
-
-def read_image(file: Path) -> np.ndarray:
-    """`[H, W, C]`, turned as its EXIF data says, in its own bit depth and without alpha."""
-    data = np.fromfile(file, np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if data.size else None
-    if image is None:
-        raise FdtnError(f"{file} is empty, cut off, or not an image.")
-    image = np.atleast_3d(image)
-    check_frames(image, "HWC")
-    return cv2.merge(cv2.split(image)[::-1]).reshape(image.shape)  # OpenCV decodes to BGR.
+    return [folder / name for name in in_order(images)]
 
 
 def _with_suffix(names: Iterable[str], suffixes: set[str]) -> list[str]:

@@ -1,116 +1,137 @@
 """Video files and GIFs, decoded by FFmpeg."""
 
+import bisect
+import collections
 import contextlib
+import dataclasses
 import itertools
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
-from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.errors import FdtnError
+from fdtn_tf.media import colour, containers, rates
+from fdtn_tf.media.containers import fraction
+from fdtn_tf.media.ending import Ending
+from fdtn_tf.media.filters import Filters
 from fdtn_tf.media.footage import Footage, Playback
 from fdtn_tf.media.frames import check_size
+from fdtn_tf.media.orientation import Orientation
 
-_SLACK = 4  # Frames by which a header may overstate the length of a whole file.
 _SEEK_LEAD = 64  # Frames by which a seek that landed too late is tried earlier, before the start.
+_CUMULATIVE = "gif", "apng"  # Their frames build on each other, so they are read from the first.
+_ENDING = 16  # The packets that the rate at the end is measured on.
 
 
 class Video(Footage):
-    """A file's first video stream that is not cover art, as upright uint8 RGB frames."""
+    """A file's first video stream that is not cover art, as a player shows it.
+
+    Frames are RGB: uint8, or uint16 if the video has more than 8 bits.
+    """
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
+        self.origin: float | None = None  # The first frame's time, if positions follow from times.
+        self.key_frames: list[tuple[int, int]] = []  # Otherwise their positions and byte offsets.
         with self._open() as (container, stream):
             check_size(stream.height or 1, stream.width or 1)
-            first = next(container.decode(stream), None)
+            packets = container.demux(stream)
+            head = list(itertools.islice(packets, rates.PACKETS_TO_MEASURE))
+            first = next(_decoded(stream, itertools.chain(head, packets)), None)
             if first is None:
                 raise FdtnError(f"{path} has no frames.")
-            self.turns = round(first.rotation / 90) % 4
-            aspect = Fraction(stream.sample_aspect_ratio or 1)
-            self.playback = Playback(
-                Fraction(stream.guessed_rate or stream.average_rate or Playback.rate),
-                1 / aspect if self.turns % 2 else aspect,
-                stream.codec_context.color_primaries,
-                stream.codec_context.color_trc,
-            )
-            # A GIF's frames build on each other, and a bare stream has no times to seek to.
-            self.origin = first.time if container.format.name != "gif" else None
-            if self.origin is not None and container.duration:
-                seconds = container.duration / av.time_base
-                if stream.duration and stream.time_base:  # The sound may last longer.
-                    seconds = float(stream.duration * stream.time_base)
+            self.orientation = Orientation.of_frame(first)
+            self.playback = Playback.of(stream, first, rates.measured_rate(stream, head))
+            has_one_clock = not containers.clock_may_jump(container) and first.pts is not None
+            if has_one_clock and container.duration and container.format.name not in _CUMULATIVE:
+                self.origin, seconds = _seconds(first, stream), container.duration / av.time_base
+                if stream.duration:  # The sound may last longer.
+                    seconds = float(stream.duration * fraction(stream.time_base))
                 self.length = round(seconds * self.playback.rate)
                 return
-        self.origin = None
+        self._count_packets()
+
+    def final_playback(self) -> Playback:
+        """`playback` with the rate of the last frames, which differs if the rate varies."""
         with self._open() as (container, stream):
-            self.length = sum(1 for packet in container.demux(stream) if packet.size)
+            _, packets = self._seek(container, stream, max(0, self.length - _ENDING))
+            last = collections.deque(packets, maxlen=_ENDING)
+            return dataclasses.replace(self.playback, rate=rates.measured_rate(stream, last))
+
+    def _count_packets(self) -> None:
+        with self._open() as (container, stream):
+            can_seek = containers.clock_may_jump(container)
+            for packet in container.demux(stream):
+                if can_seek and packet.is_keyframe and packet.pos is not None:
+                    self.key_frames.append((self.length, packet.pos))
+                self.length += packet.size > 0
 
     @contextlib.contextmanager
-    def _open(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
+    def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         try:
-            # An absolute path keeps FFmpeg from taking a name with a colon for a protocol.
-            with av.open(str(self.path.resolve()), "r", metadata_errors="ignore") as container:
-                cover = av.stream.Disposition.attached_pic
-                streams = [s for s in container.streams.video if not s.disposition & cover]
-                if not streams:
-                    raise FdtnError(f"{self.path} has no video stream.")
-                yield container, streams[0]
+            with containers.open_input(self.path) as container:
+                yield container, containers.picture_stream(container, self.path)
         except av.FFmpegError as error:
-            raise FdtnError(
-                f"{self.path} is empty, cut off, or not a video: {error.strerror}."
-            ) from error
+            raise containers.unreadable(self.path, error) from error
 
     def _read(self, start: int, stop: float) -> Iterator[np.ndarray]:
+        to_rgb = Filters(colour.to_rgb)
         with self._open() as (container, stream):
-            stream.thread_type = "AUTO"
-            frame = None
+            stream.codec_context.thread_type = "AUTO"
             for position, frame in self._decode(container, stream, start):
                 if position >= stop:
                     return
                 if position >= start:
-                    upright = np.rot90(frame.to_ndarray(format="rgb24"), self.turns)
-                    yield np.ascontiguousarray(upright)
-
-            if frame and self.origin is not None:
-                # FFmpeg takes the end of a file for the end of its video.
-                end = frame.time + float(frame.duration * (stream.time_base or 0))
-                promised = _promised_seconds(container, stream)
-                if promised > end + _SLACK / self.playback.rate:
-                    raise mismatch(f"{self.path} is cut off", f"{promised:.2f} s", f"{end:.2f} s")
+                    yield self.orientation.upright(to_rgb(frame).to_ndarray())
 
     def _decode(
-        self, container: av.container.InputContainer, stream: av.VideoStream, start: int
+        self, container: InputContainer, stream: av.VideoStream, start: int
     ) -> Iterator[tuple[int, av.VideoFrame]]:
         """Frames with their positions, from a key frame at or before `start`."""
-        if self.origin is None:
-            yield from enumerate(container.decode(stream))
-            return
-        assert stream.time_base
-        rate, origin = float(self.playback.rate), self.origin
-        if start and stream.codec_context.name == "h264":
+        if start and stream.codec_context.name == "h264" and self.origin is not None:
             # The first packet names the encoder. Without it, FFmpeg does not allow for the faults
             # of old x264 versions, and decodes their 4:4:4 video to noise after a seek.
             next(container.demux(stream)).decode()
+        first, packets = self._seek(container, stream, start)
+        ending = Ending(self.path, stream, self.playback.rate)
+        for count, frame in enumerate(_decoded(stream, map(ending.note_packet, packets)), first):
+            ending.note_frame(frame)
+            yield count if self.origin is None else self._position(frame, stream), frame
+        ending.check()
+
+    def _seek(
+        self, container: InputContainer, stream: av.VideoStream, start: int
+    ) -> tuple[int, Iterator[av.Packet]]:
+        """The position of a key frame at or before `start`, and the packets from there on."""
+        if self.origin is None:
+            passed = bisect.bisect(self.key_frames, start, key=lambda entry: entry[0])
+            position, offset = self.key_frames[passed - 1] if passed else (0, 0)
+            if position:
+                container.seek(offset, unsupported_byte_offset=True)
+            return position, container.demux(stream)
+        if not start:
+            return 0, container.demux(stream)
         for lead in (0, _SEEK_LEAD, start):
-            if start:
-                seconds = origin + max(0, start - lead) / rate
-                container.seek(int(seconds / stream.time_base), stream=stream)
-            timed = (
-                (round((frame.time - origin) * rate), frame) for frame in container.decode(stream)
-            )
-            first = list(itertools.islice(timed, 1))
-            # Containers without an index, such as MPEG-TS, land after the wanted frame.
-            if lead >= start or (first and first[0][0] <= start):
-                yield from itertools.chain(first, timed)
-                return
+            seconds = self.origin + max(0, start - lead) / self.playback.rate
+            container.seek(int(seconds / fraction(stream.time_base)), stream=stream)
+            packets = container.demux(stream)
+            first = next(packets)
+            # Containers without an index land after the wanted frame.
+            if first.pts is not None and self._position(first, stream) <= start:
+                break
+        return start, itertools.chain([first], packets)
+
+    def _position(self, timed: av.VideoFrame | av.Packet, stream: av.VideoStream) -> int:
+        assert self.origin is not None
+        return round((_seconds(timed, stream) - self.origin) * self.playback.rate)
 
 
-def _promised_seconds(container: av.container.InputContainer, stream: av.VideoStream) -> float:
-    """When the header says that the picture ends, or 0 if it does not say."""
-    if clock := stream.metadata.get("DURATION"):  # Matroska's, as hours:minutes:seconds.
-        return sum(float(part) * 60**place for place, part in enumerate(clock.split(":")[::-1]))
-    if container.format.name == "avi":
-        return float(stream.frames * (stream.time_base or 0))
-    return float((stream.duration or 0) * (stream.time_base or 0)) if stream.frames else 0
+def _decoded(stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    return itertools.chain.from_iterable(map(containers.decoder_of(stream).decode, packets))
+
+
+def _seconds(timed: av.VideoFrame | av.Packet, stream: av.VideoStream) -> float:
+    return float((timed.pts or 0) * fraction(stream.time_base))

@@ -1,7 +1,9 @@
 """Frames to a video, a GIF, a folder of PNG files, or a `.npy` file."""
 
 import itertools
+import re
 from collections.abc import Iterable
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -10,33 +12,22 @@ import numpy as np
 
 from fdtn_tf import files
 from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.encoding import CONTAINERS, Encoder, check_standard_range, square_width
+from fdtn_tf.media.filters import Filters
 from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.frames import to_bytes
-from fdtn_tf.media.read import IMAGE_SUFFIXES
 
-_H264 = "libx264", {"crf": "14", "preset": "veryfast"}
-_CODECS = {
-    ".mp4": _H264,
-    ".m4v": _H264,
-    ".mov": _H264,
-    ".mkv": _H264,
-    ".avi": ("libx264", _H264[1] | {"bf": "0"}),
-    ".webm": ("libvpx-vp9", {"crf": "16", "b": "0", "cpu-used": "5"}),
-}
-_CONTAINERS = {".mkv": "matroska", ".m4v": "mp4"}  # FFmpeg names the others by their suffix.
-_BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's codes.
+_FASTEST_GIF = Fraction(50)  # Browsers show a frame of less than 20 ms for 100 ms.
+_FRAME_NAME = re.compile(r"\d{4}\.png")
 
 
 def check_output(path: Path, overwrite: bool, source: Path) -> None:
     """Refuses a path that `write_frames` should not write, before any work is done."""
-    holders = source.resolve(), *source.resolve().parents
-    if path.exists() and any(map(path.samefile, holders)):
-        raise FdtnError(f"The output {path} would replace the input. Choose another path.")
-    kinds = [*_CODECS, ".gif", ".npy"]
+    files.check_apart(path, source)
+    kinds = [*CONTAINERS, ".gif", ".npy"]
     if path.is_dir():
         for file in path.iterdir():
-            is_hidden_file = file.name.startswith(".") and not file.is_dir()
-            if file.suffix.lower() not in IMAGE_SUFFIXES and not is_hidden_file:
+            if not (file.name.startswith(".") or _FRAME_NAME.fullmatch(file.name)):
                 raise FdtnError(f"{path} holds more than frames ({file.name}): choose another.")
     elif path.suffix and path.suffix.lower() not in kinds:
         raise mismatch("Output", f"a folder or a name ending in {', '.join(kinds)}", path)
@@ -47,15 +38,21 @@ def write_frames(
     path: Path, frames: Iterable[np.ndarray], count: int, playback: Playback | None = None
 ) -> None:
     """Writes `count` frames `[H, W, C]` as they come, in the form that the suffix names."""
-    suffix = "" if path.is_dir() else path.suffix.lower()
-    rest = iter(frames)
+    if path.is_dir():
+        outdated = [file for file in path.iterdir() if _FRAME_NAME.fullmatch(file.name)]
+        with files.staged_in(path, outdated) as draft:
+            _write_images(draft, frames)
+        return
+    suffix, rest = path.suffix.lower(), iter(frames)
     first = next(rest)
     frames = itertools.chain([first], rest)
     with files.staged(path) as draft:
         if suffix == ".npy":
             _write_array(draft, frames, (count, *first.shape), first.dtype)
+        elif suffix == ".gif":
+            _write_gif(draft, frames, first.shape[:2], playback or Playback())
         elif suffix:
-            _write_video(draft, suffix, frames, first.shape, playback or Playback())
+            _write_video(draft, frames, first.shape[:2], playback or Playback())
         else:
             _write_images(draft, frames)
 
@@ -70,61 +67,49 @@ def _write_array(
 
 
 def _write_images(folder: Path, frames: Iterable[np.ndarray]) -> None:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for number, frame in enumerate(frames, 1):
         pixels = frame if frame.dtype == np.uint16 else to_bytes(frame)
         (folder / f"{number:04}.png").write_bytes(cv2.imencode(".png", pixels[..., ::-1])[1].data)
 
 
 def _write_video(
-    file: Path,
-    suffix: str,
-    frames: Iterable[np.ndarray],
-    shape: tuple[int, ...],
-    playback: Playback,
+    file: Path, frames: Iterable[np.ndarray], size: tuple[int, int], playback: Playback
 ) -> None:
-    pictures: Iterable[av.VideoFrame] = (
-        av.VideoFrame.from_ndarray(
-            np.broadcast_to(to_bytes(frame), (*shape[:2], 3)).copy(), "rgb24"
-        )
-        for frame in frames
-    )
-    with av.open(str(file), "w", format=_CONTAINERS.get(suffix, suffix[1:])) as container:
-        codec, options = _CODECS.get(suffix, ("gif", {}))
-        stream = container.add_stream(codec, playback.rate, options)
+    with av.open(str(file), "w", format=CONTAINERS[file.suffix.lower()]) as container:
+        encoder = Encoder(container, size, playback)
+        conform = Filters(encoder.conform)
+        for number, frame in enumerate(frames):
+            encoder.write(conform(_picture(frame, playback.colour.is_deep)), number)
+        encoder.finish()
+
+
+def _write_gif(
+    file: Path, frames: Iterable[np.ndarray], size: tuple[int, int], playback: Playback
+) -> None:
+    check_standard_range(playback, "a GIF")
+    rate, width = min(playback.rate, _FASTEST_GIF), square_width(size[1], playback)
+    with av.open(str(file), "w", format="gif") as container:
+        stream = container.add_stream("gif", rate, height=size[0], width=width, pix_fmt="pal8")
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = shape[:2]
-        context = stream.codec_context
-        if codec == _H264[0]:
-            context.sample_aspect_ratio = playback.pixel_aspect
-        else:  # Players see no pixel aspect in the others, so their pixels are made square.
-            stream.width = max(1, round(shape[1] * playback.pixel_aspect))
-            pictures = (picture.reformat(stream.width) for picture in pictures)
-        if codec == "gif":
-            stream.pix_fmt = "pal8"
-            pictures = map(_with_palette, pictures)
-        else:
-            # Subsampled colour plays everywhere, but needs even sides.
-            stream.pix_fmt = "yuv444p" if stream.height % 2 or stream.width % 2 else "yuv420p"
-            context.colorspace, context.color_range = _BT709, _LIMITED_RANGE
-            context.color_primaries, context.color_trc = playback.primaries, playback.transfer
-            pictures = (
-                picture.reformat(
-                    format=stream.pix_fmt, dst_colorspace="itu709", dst_color_range="MPEG"
-                )
-                for picture in pictures
-            )
-        for number, picture in enumerate(pictures):
-            picture.pts, picture.time_base = number, 1 / playback.rate
+        for number, frame in enumerate(frames):
+            picture = _with_palette(_picture(frame).reformat(width))
+            picture.pts, picture.time_base = number, 1 / rate
             container.mux(stream.encode(picture))
         container.mux(stream.encode())
+
+
+def _picture(frame: np.ndarray, is_deep: bool = False) -> av.VideoFrame:
+    keeps_depth = is_deep and frame.dtype == np.uint16
+    rgb = np.broadcast_to(frame if keeps_depth else to_bytes(frame), (*frame.shape[:2], 3))
+    return av.VideoFrame.from_ndarray(rgb.copy(), "rgb48le" if keeps_depth else "rgb24")
 
 
 def _with_palette(picture: av.VideoFrame) -> av.VideoFrame:
     """The picture in its own best 256 colours."""
     graph = av.filter.Graph()
     source = graph.add_buffer(
-        width=picture.width, height=picture.height, format=picture.format, time_base=Playback.rate
+        width=picture.width, height=picture.height, format=picture.format, time_base=_FASTEST_GIF
     )
     split, use = graph.add("split"), graph.add("paletteuse", "dither=none")
     palette = graph.add("palettegen", "stats_mode=single:reserve_transparent=0")

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from fdtn_tf.files import user_path
+
 FOLDER = Path(__file__).parent
 PREDICTORS = ("video", "moving_mnist", "bouncing_ball", "morse")
 INTERPOLATOR = FOLDER / "interpolator"
@@ -13,4 +15,4 @@ def locate(source: str | os.PathLike[str]) -> Path:
     """The folder of a preset's name, or of `default`, the interpolator. `./video` is a path."""
     if source == "default":
         return INTERPOLATOR
-    return FOLDER / source if source in PREDICTORS else Path(source).expanduser()
+    return FOLDER / source if source in PREDICTORS else user_path(source)

@@ -15,17 +15,20 @@ def converted(run: Run, target: str) -> bytes:
     """The run's best weights as a TFLite model. Only the first call needs TensorFlow.
 
     The cache keeps one file per run folder and target, until the run or this package changes.
+    The file ends in a checksum, and a damaged one is made again.
     """
     place = _digest([os.fsencode(run.folder.resolve()), target.encode()])
     file = files.cache_folder() / "models" / f"{place}-{(state := _state(run))}.tflite"
     with contextlib.suppress(OSError):
-        return file.read_bytes()
+        content, _, checksum = file.read_bytes().rpartition(b"\n")
+        if checksum == _digest([content]).encode():
+            return content
     content = catalog.resolve(catalog.RUN_CONVERTER)(run, target)
     if _state(run) == state:  # A trainer may have written better weights meanwhile.
         with contextlib.suppress(OSError), files.staged(file) as draft:
             for outdated in file.parent.glob(f"{place}-*"):
                 outdated.unlink()
-            draft.write_bytes(content)
+            draft.write_bytes(content + b"\n" + _digest([content]).encode())
     return content
 
 

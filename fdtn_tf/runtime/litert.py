@@ -1,10 +1,11 @@
 """Runs the signatures of a `.tflite` export on LiteRT."""
 
+import contextlib
 import functools
 import os
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -30,23 +31,19 @@ def open_tflite(content: bytes, file: Path, threads: int | None, device: str) ->
 
         steps = gpu.compile_runner(content)
         return Predictor(description, lambda shape: steps)
-    threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = int(threads) if threads else min(os.cpu_count() or 1, _MOST_THREADS)
     return Predictor(description, _PerThread(functools.partial(_interpret, content, threads, file)))
 
 
 def read_description(content: bytes, origin: Path) -> Description:
     if not schema.Model.ModelBufferHasIdentifier(content, 0):
         raise FdtnError(f"{origin} is not a TFLite file.")
-    try:
+    with _damage_named(origin):
         model = schema.Model.GetRootAs(content)
         for entry in map(model.Metadata, range(model.MetadataLength())):
             if entry.Name().decode() == TFLITE_METADATA:
                 text = model.Buffers(entry.Buffer()).DataAsNumpy().tobytes()
                 return Description.from_json(text, origin)
-    except (struct.error, TypeError, ValueError) as error:
-        if isinstance(error, FdtnError):
-            raise
-        raise FdtnError(f"{origin} is cut off or damaged.") from error
     raise FdtnError(f"{origin} was not written by `fdtn export`: it has no {TFLITE_METADATA}.")
 
 
@@ -63,11 +60,9 @@ class _PerThread(threading.local):
 def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...]) -> Runner:
     # Waking a second thread takes longer than a small frame does.
     threads = threads if np.prod(shape) > 8192 else 1
-    try:
+    with _damage_named(origin):
         interpreter = Interpreter(model_content=content, num_threads=threads)
-    except ValueError as error:
-        raise FdtnError(f"{origin} is cut off or damaged: {error}") from error
-    signatures = interpreter.get_signature_list()
+        signatures = interpreter.get_signature_list()
     runner = functools.cache(interpreter.get_signature_runner)
 
     def run(name: str, inputs: Arrays) -> Arrays:
@@ -75,4 +70,15 @@ def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...
             return {"prediction": runner(name)(frames=inputs["frames"][0])["prediction"][None]}
         return runner(name)(**{key: inputs[key] for key in signatures[name]["inputs"]})
 
-    return run
+    return _damage_named(origin)(run)
+
+
+@contextlib.contextmanager
+def _damage_named(origin: Path) -> Iterator[None]:
+    """Inputs are checked before they get here, so a failure is the file's."""
+    try:
+        yield
+    except FdtnError:
+        raise
+    except (struct.error, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise FdtnError(f"{origin} is cut off or damaged: {error}") from error
