@@ -91,8 +91,8 @@ def _as_shown(frame: av.VideoFrame) -> tuple[list[Filter], int]:
         chain.append(("colorspace", f"ispace=ycgco:space=bt709:{same_light}"))
     if has_alpha(frame):
         chain += _scale(matrix, "gbrap16le" if is_deep(frame) else "gbrap")
-        # Without its alpha plane, the premultiplied picture is the one over black.
-        chain += [("premultiply", "inplace=1"), ("setparams", "alpha_mode=straight")]
+        # Premultiplied and then made opaque, the picture is the one over black.
+        chain += [("premultiply", "inplace=1"), ("lutrgb", "a=maxval")]
     return chain, matrix
 
 

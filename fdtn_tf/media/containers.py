@@ -1,6 +1,5 @@
 """Opens what FFmpeg reads, and finds the picture in it."""
 
-import numbers
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
@@ -53,11 +52,11 @@ def decoder_of(stream: av.VideoStream) -> av.VideoCodecContext:
     return stream.codec_context
 
 
-def fraction(ratio: numbers.Rational | None, default: Fraction | int = 0) -> Fraction:
+def fraction(ratio: Fraction | None, default: Fraction | int = 0) -> Fraction:
     """One of PyAV's ratios, which are None or 0 where unknown, and of its own type from 19 on."""
     return Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction(default)
 
 
 def clock_may_jump(container: InputContainer) -> bool:
     """Whether files of this form can be joined end to end, as MPEG-TS can."""
-    return bool(container.format.flags & av.format.Flags.ts_discont.value)
+    return bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]

@@ -37,7 +37,7 @@ class Video(Footage):
         self.origin: float | None = None  # The first frame's time, if positions follow from times.
         self.key_frames: list[tuple[int, int]] = []  # Otherwise their positions and byte offsets.
         with self._open() as (container, stream):
-            check_size(stream.height or 1, stream.width or 1)
+            check_size(stream.codec_context.height or 1, stream.codec_context.width or 1)
             packets = container.demux(stream)
             head = list(itertools.islice(packets, rates.PACKETS_TO_MEASURE))
             first = next(_decoded(stream, itertools.chain(head, packets)), None)
