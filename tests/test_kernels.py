@@ -77,3 +77,18 @@ def test_a_backend_matches_the_reference_at_an_unknown_size(backend, name):
         specs = [tf.TensorSpec([None] * (each.ndim - 1) + [each.shape[-1]]) for each in arrays]
         results = traced(operation, constants, specs)(*arrays)
         assert_same(results, getattr(Kernels(), name)(*map(tf.constant, arrays), *constants))
+
+
+@pytest.mark.parametrize(
+    ("cuts", "joined_on", "is_dropped"),
+    [([4], 1, True), ([3], 1, False), ([2, 4, 6], 1, False), ([8], 2, False)],
+)
+def test_a_split_is_dropped_only_if_it_undoes_a_join(cuts, joined_on, is_dropped):
+    @tf.function(autograph=False)
+    def halves(parts):
+        return kernels.current().split(tf.concat(parts, joined_on), 2, axis=1)
+
+    parts = np.split(THREE, cuts, joined_on)
+    assert_same(halves(parts), np.split(THREE, 2, axis=1))
+    operations = halves.get_concrete_function(parts).graph.get_operations()
+    assert all(operation.type != "Split" for operation in operations) == is_dropped

@@ -13,7 +13,7 @@ from fdtn_tf.models.fdtn import transform
 from fdtn_tf.models.fdtn.margin import MarginModel
 from fdtn_tf.models.fdtn.motion import PhaseMotion, VelocityMotion
 from fdtn_tf.models.fdtn.refine import RefineModel
-from fdtn_tf.models.fdtn.state import as_entries, spectrum_of
+from fdtn_tf.models.fdtn.state import pack, unpack
 from fdtn_tf.ops import fourier
 from fdtn_tf.ops.fourier import Spectrum
 from fdtn_tf.ops.images import zeros_like
@@ -79,19 +79,16 @@ class FDTN(FramePredictor[FdtnOptions]):
     def start(self, frame: tf.Tensor) -> Tensors:
         """The state after the first frame: no motion yet, and pairs that add nothing."""
         state = self._take_in(frame)
-        zeros = zeros_like(spectrum_of(state, "spectrum")[0])
-        for name in self._pair_names:
-            state |= as_entries(name, (zeros, zeros))
-        return state
+        return state | {name: zeros_like(state["spectrum"]) for name in self._pair_names}
 
     def observe(self, state: Tensors, frame: tf.Tensor) -> Tensors:
         """Measures R between the state's frame and this one."""
         new = self._take_in(frame)
         h0, h1 = self._scaled_spectrum(state), self._scaled_spectrum(new)
-        older_pairs = [spectrum_of(state, name) for name in self._pair_names]
+        older_pairs = [unpack(state[name]) for name in self._pair_names]
         pairs = [fourier.cross_power(h0, h1), *older_pairs]
         for name, pair in zip(self._pair_names, pairs[:-1], strict=True):
-            new |= as_entries(name, pair)
+            new[name] = pack(pair)
 
         if self.options.acceleration:
             # Older pairs would make R lag behind, so they only filter its change.
@@ -102,7 +99,7 @@ class FDTN(FramePredictor[FdtnOptions]):
             r = self.phase_difference(h0, h1, older_pairs)
         if self.denoise:
             r = self.denoise(r)
-        return new | self.motion.measure(r, spectrum_of(new, "spectrum"))
+        return new | self.motion.measure(r, new["spectrum"])
 
     def advance(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
         """Predicts `frame`. A Transform Model that mirrors also gives `mirror_logits` `[B, 4]`."""
@@ -136,10 +133,10 @@ class FDTN(FramePredictor[FdtnOptions]):
     def _take_in(self, frame: tf.Tensor) -> Tensors:
         # The margin learns from a loss of its own: mistimed mirrors would only disturb it.
         canvas = tf.stop_gradient(self.extend(frame)) if self.extend else frame
-        return {"canvas": canvas} | as_entries("spectrum", self.fourier_transform(canvas))
+        return {"canvas": canvas, "spectrum": pack(self.fourier_transform(canvas))}
 
     def _scaled_spectrum(self, state: Tensors) -> Spectrum:
-        real, imag = spectrum_of(state, "spectrum")
+        real, imag = unpack(state["spectrum"])
         gain = _LARGEST_FACTOR / (self.size[0] * self.size[1])
         return gain * real, gain * imag
 
@@ -161,8 +158,7 @@ class FDTN(FramePredictor[FdtnOptions]):
         """The state after `time` frames of its present motion."""
         state, origin, r = self.motion.step(state, time)
         spectrum = self.phase_addition(origin, r)
-        canvas = self.inverse_transform(spectrum)
-        return state | as_entries("spectrum", spectrum) | {"canvas": canvas}
+        return state | {"spectrum": pack(spectrum), "canvas": self.inverse_transform(spectrum)}
 
     def _mirror_logits(self, state: Tensors) -> tf.Tensor:
         """Shows the Transform Model its `transform_input`."""

@@ -7,7 +7,7 @@ import tensorflow as tf
 from fdtn_tf import layers
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models.base import Time
-from fdtn_tf.models.fdtn.state import as_entries, spectrum_of
+from fdtn_tf.models.fdtn.state import pack, unpack
 from fdtn_tf.models.fdtn.transform import MIRROR_SIGNS
 from fdtn_tf.ops import fourier, shifts
 from fdtn_tf.ops.fourier import Size, Spectrum
@@ -25,8 +25,8 @@ class Motion(abc.ABC):
         self.size = size
 
     @abc.abstractmethod
-    def measure(self, r: Spectrum, spectrum: Spectrum) -> Tensors:
-        """The entries of the state for a measured R, and the `spectrum` of the newest frame."""
+    def measure(self, r: Spectrum, spectrum: tf.Tensor) -> Tensors:
+        """The entries of the state for a measured R, and the newest frame's `spectrum` entry."""
 
     @abc.abstractmethod
     def measure_acceleration(self, earlier: Spectrum, later: Spectrum) -> Tensors:
@@ -56,35 +56,35 @@ class PhaseMotion(Motion):
         super().__init__(size)
         self.mirror_transformations = layers.MirrorTransformations()
 
-    def measure(self, r: Spectrum, spectrum: Spectrum) -> Tensors:
+    def measure(self, r: Spectrum, spectrum: tf.Tensor) -> Tensors:
         """Keeps R as it is."""
-        return as_entries("r", r)
+        return {"r": pack(r)}
 
     def measure_acceleration(self, earlier: Spectrum, later: Spectrum) -> Tensors:
         """The paper's difference of differences: Eq. 1 between two R."""
         real, imag = fourier.phase_difference(fourier.unit(earlier), fourier.unit(later))
-        return as_entries("r_change", fourier.unit((real + _NO_TURN, imag)))
+        return {"r_change": pack(fourier.unit((real + _NO_TURN, imag)))}
 
     def velocity(self, state: Tensors) -> tf.Tensor:
         """From R's lowest frequencies. The others, at length 1 too, may be noise alone."""
-        return shifts.coarse_shift(spectrum_of(state, "r"), self.size)
+        return shifts.coarse_shift(unpack(state["r"]), self.size)
 
     def accelerate(self, state: Tensors) -> Tensors:
         """Eq. 2, applied to R itself."""
-        r = fourier.phase_addition(spectrum_of(state, "r"), spectrum_of(state, "r_change"))
-        return state | as_entries("r", r)
+        r = fourier.phase_addition(unpack(state["r"]), unpack(state["r_change"]))
+        return state | {"r": pack(r)}
 
     def mirror(self, state: Tensors, weights: tf.Tensor) -> Tensors:
         """The weighted sum of R's four mirror images."""
-        r = self.mirror_transformations(spectrum_of(state, "r"), weights)
-        return state | as_entries("r", r)
+        r = self.mirror_transformations(unpack(state["r"]), weights)
+        return state | {"r": pack(r)}
 
     def step(self, state: Tensors, time: Time) -> tuple[Tensors, Spectrum, Spectrum]:
         """A fraction of a step fades between two frames, since R's phases have wrapped."""
-        real, imag = spectrum_of(state, "r")
+        real, imag = unpack(state["r"])
         if tf.is_tensor(time) or time != 1:
             real, imag = time * real + (1 - time), time * imag
-        return state, spectrum_of(state, "spectrum"), (real, imag)
+        return state, unpack(state["spectrum"]), (real, imag)
 
 
 class VelocityMotion(Motion):
@@ -94,11 +94,10 @@ class VelocityMotion(Motion):
     that the steps since then add up to.
     """
 
-    def measure(self, r: Spectrum, spectrum: Spectrum) -> Tensors:
+    def measure(self, r: Spectrum, spectrum: tf.Tensor) -> Tensors:
         """Fits a phase ramp to an R that is weighted by each frequency's power."""
         velocity = shifts.fit_shift(r, self.size)
-        motion = {"velocity": velocity, "offset": zeros_like(velocity)}
-        return motion | as_entries("observed", spectrum)
+        return {"velocity": velocity, "offset": zeros_like(velocity), "observed": spectrum}
 
     def measure_acceleration(self, earlier: Spectrum, later: Spectrum) -> Tensors:
         """The difference of two velocities."""
@@ -126,4 +125,4 @@ class VelocityMotion(Motion):
         """A fraction of a step moves by that fraction of the velocity."""
         offset = state["offset"] + tf.reshape(time, [-1, 1]) * state["velocity"]
         ramp = shifts.phase_ramp(offset, self.size)
-        return state | {"offset": offset}, spectrum_of(state, "observed"), ramp
+        return state | {"offset": offset}, unpack(state["observed"]), ramp

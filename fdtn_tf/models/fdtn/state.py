@@ -1,15 +1,17 @@
-"""Spectra in a state, whose entries must be real tensors."""
+"""Spectra in a state. Each is one tensor there, since TFLite takes time for every entry."""
 
-from fdtn_tf.layers.base import Tensors
+import tensorflow as tf
+
 from fdtn_tf.ops.fourier import Spectrum
+from fdtn_tf.ops.images import pieces
 
 
-def as_entries(name: str, spectrum: Spectrum) -> Tensors:
-    """The two entries that hold a spectrum under `name`."""
-    real, imag = spectrum
-    return {f"{name}_real": real, f"{name}_imag": imag}
+def pack(spectrum: Spectrum) -> tf.Tensor:
+    """A spectrum as one entry, `[B, 2 C, H, W // 2 + 1]`: the real parts, then the imaginary."""
+    return tf.concat(spectrum, axis=1)
 
 
-def spectrum_of(state: Tensors, name: str) -> Spectrum:
-    """The spectrum that `state` holds under `name`."""
-    return state[f"{name}_real"], state[f"{name}_imag"]
+def unpack(entry: tf.Tensor) -> Spectrum:
+    """The spectrum that `pack` made an entry of."""
+    real, imag = pieces(entry, 2, axis=1)
+    return real, imag

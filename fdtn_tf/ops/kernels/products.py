@@ -14,6 +14,16 @@ _MOST_TAPS_AT_ONCE = 4  # A wider filter is cheaper as one pass down and one acr
 class ProductKernels(Kernels):
     """Picks, sums and filters by products with constant matrices, and gathers by flat indices."""
 
+    def split(self, values: tf.Tensor, count: int, axis: int) -> list[tf.Tensor]:
+        # No graph optimiser drops a split that only undoes a join, and each copies all values.
+        if tf.is_symbolic_tensor(values) and values.op.type == "ConcatV2":
+            *parts, joined_on = values.op.inputs
+            lengths = {part.shape[axis] for part in parts}
+            are_equal = len(lengths) == 1 and None not in lengths
+            if len(parts) == count and are_equal and tf.get_static_value(joined_on) == axis:
+                return parts
+        return super().split(values, count, axis)
+
     def take_channels(self, images: tf.Tensor, indices: Sequence[int]) -> tf.Tensor:
         return self.sum_channels(images, [[index] for index in indices])
 
