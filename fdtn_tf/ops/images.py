@@ -47,6 +47,13 @@ def pool(images: tf.Tensor, width: int, stride: int = 1) -> tf.Tensor:
     return tf.nn.avg_pool2d(images, width, stride, "SAME")
 
 
+def tile_means(images: tf.Tensor, side: int) -> tf.Tensor:
+    """`pool` over tiles that do not overlap, in a form that also suits few channels."""
+    _, height, width, _ = shape_of(images)
+    is_whole = are_known([height, width]) and height % (2 * side) == width % (2 * side) == 0
+    return box(images, side, side) if is_whole else pool(images, side, side)
+
+
 def mean(images: tf.Tensor) -> tf.Tensor:
     """The mean of each channel, `[B, 1, 1, C]`."""
     return tf.reduce_mean(images, axis=[1, 2], keepdims=True)

@@ -3,6 +3,9 @@
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.ops import images
+from fdtn_tf.ops.shapes import shape_of
+
 _PIXELS = [2, 3, 4]
 
 # The logarithmic errors are `scale * log(1 + MSE / knee)`: zero at no error, nearly linear below
@@ -56,9 +59,10 @@ def dissimilarity(prediction: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
         structure = (2 cov(x, y) + C2) / (var(x) + var(y) + C2)
     """
 
-    def mean(images: tf.Tensor) -> tf.Tensor:
-        tile = [1, 1, _SSIM_TILE, _SSIM_TILE, 1]
-        return tf.nn.avg_pool3d(images, tile, tile, "SAME")
+    def mean(clips: tf.Tensor) -> tf.Tensor:
+        batch, steps, *frame = shape_of(clips)
+        tiles = images.tile_means(tf.reshape(clips, [-1, *frame]), _SSIM_TILE)
+        return tf.reshape(tiles, [batch, steps, *shape_of(tiles)[1:]])
 
     mean_x, mean_y = mean(prediction), mean(truth)
     squared_means = tf.square(mean_x) + tf.square(mean_y)
@@ -71,12 +75,12 @@ def dissimilarity(prediction: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
     return tf.reduce_mean(1 - luminance * structure, _PIXELS)
 
 
-def total_variation(images: tf.Tensor) -> tf.Tensor:
+def total_variation(fields: tf.Tensor) -> tf.Tensor:
     """The absolute differences between neighbours along both axes, per value."""
-    down = images[:, :, 1:] - images[:, :, :-1]
-    across = images[:, :, :, 1:] - images[:, :, :, :-1]
+    down = fields[:, :, 1:] - fields[:, :, :-1]
+    across = fields[:, :, :, 1:] - fields[:, :, :, :-1]
     total = tf.reduce_sum(tf.abs(down)) + tf.reduce_sum(tf.abs(across))
-    return total / tf.cast(tf.size(images), tf.float32)
+    return total / tf.cast(tf.size(fields), tf.float32)
 
 
 def over_steps(values: tf.Tensor, decay: float) -> tf.Tensor:
