@@ -52,7 +52,8 @@ def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) ->
         model = flatbuffer_utils.convert_bytearray_to_object(converter.convert())
     if export.quantize != "none":
         quantize.shrink_weights(model, export.quantize, network.get_weights())
-    _separate_outputs(model)
+    if not description.batches and (description.frame_shape or description.network_size):
+        _separate_outputs(model)
     _name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
@@ -94,7 +95,10 @@ def _signatures(
 
 
 def _separate_outputs(model: schema.ModelT) -> None:
-    """Copies each output that is also an input or another output: GPUs and LiteRT.js need that."""
+    """Copies each output that is also an input or another output: GPUs and LiteRT.js need that.
+
+    All shapes must be fixed.
+    """
     reshape = schema.BuiltinOperator.RESHAPE
     model.operatorCodes.append(schema.OperatorCodeT(reshape, builtinCode=reshape))
     for signature in model.signatureDefs:
