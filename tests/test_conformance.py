@@ -9,6 +9,7 @@ import fdtn_tf
 from fdtn_tf import catalog
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.exporting.export import export_network
+from fdtn_tf.models import FramePredictor
 from fdtn_tf.training.fit import create_trainer
 from tests.c_loader import CLoader
 from tests.helpers import pan, perturbed
@@ -36,6 +37,15 @@ def test_gradients_reach_every_weight_and_are_finite_on_blank_frames(case):
         gradients = tape.gradient(loss, weights)
         assert all(np.isfinite(part).all() for part in (loss, *gradients))
     assert all(np.any(gradient) for gradient in gradients)
+
+
+def test_the_graph_that_trains_computes_what_stepping_does(case):
+    _, trainer, clips = case
+    seen, truth = trainer.network.split(clips)
+    look = {"smooth": True} if isinstance(trainer.network, FramePredictor) else {}
+    stepped = trainer.network(seen, steps=truth.shape[1], **look)
+    traced = tf.function(trainer.predict_step, autograph=False)(clips)
+    np.testing.assert_allclose(traced, stepped, atol=1e-4)
 
 
 def test_it_serialises(case, tmp_path):

@@ -46,7 +46,7 @@ def _scene(
     def texture() -> np.ndarray:
         return textures[rng.integers(len(textures))]
 
-    speed = log_uniform(rng, 0.3, 10) if rng.random() < 0.85 else 0.0
+    speed = log_uniform(rng, 0.3, 14) if rng.random() < 0.85 else 0.0
     camera = random_path(rng, length, speed)
     if rng.random() < 0.2:
         clip = _drive(rng, texture(), 0.15 * camera, size)

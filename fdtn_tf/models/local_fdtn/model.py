@@ -194,7 +194,9 @@ class LocalFDTN(FramePredictor[LocalOptions]):
 
 def _repeated(values: tf.Tensor, count: int) -> tf.Tensor:
     """Each clip of a batch `count` times in a row."""
-    return tf.reshape(tf.stack([values] * count, axis=1), [-1, *shape_of(values)[1:]])
+    # Not `tf.stack([values] * count, 1)`, which TensorFlow's graph optimiser rewrites wrongly.
+    copies = tf.tile(values[:, None], [1, count, 1, 1, 1])
+    return tf.reshape(copies, [-1, *shape_of(values)[1:]])
 
 
 def _state(levels: list[tf.Tensor], history: History) -> Tensors:
