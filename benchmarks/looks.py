@@ -1,0 +1,80 @@
+"""The protocol by which predicted frames are scored on footage."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from skimage.metrics import structural_similarity
+
+from benchmarks import perceptual
+from fdtn_tf import FdtnError
+from fdtn_tf.data.segments import with_channels
+from fdtn_tf.evaluation.methods import Method
+from fdtn_tf.media.frames import to_bytes
+from fdtn_tf.media.read import find_footage, open_footage
+
+CONTEXT = 6
+USUAL_SIDE = 256
+SCORES = "PSNR (dB)", "SSIM", "LPIPS", "Sharpness"
+_FRAMES, _WINDOWS = 100, 8  # Per clip.
+_SMALLEST_ERROR = 1e-5  # 50 dB, so that a still clip cannot decide the mean.
+
+
+def read_clips(folder: Path, short_side: int, least_frames: int) -> Iterator[np.ndarray]:
+    """The start of each clip that is long enough, as uint8 RGB with that `short_side`.
+
+    Smaller clips are enlarged only for a side above `USUAL_SIDE`.
+    """
+
+    def scaled(frame: np.ndarray) -> np.ndarray:
+        scale = short_side / min(frame.shape[:2])
+        scale = scale if short_side > USUAL_SIDE else min(scale, 1)
+        sampling = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
+        frame = with_channels(to_bytes(frame), 3)
+        return cv2.resize(frame, None, fx=scale, fy=scale, interpolation=sampling)
+
+    found = False
+    for name in find_footage(folder):
+        frames = itertools.islice(open_footage(folder / name).frames(), _FRAMES)
+        if len(clip := list(map(scaled, frames))) >= least_frames:
+            found = True
+            yield np.stack(clip)
+    if not found:
+        raise FdtnError(f"{folder} has no clip of at least {least_frames} frames.")
+
+
+def score_clip(
+    methods: Mapping[str, Method], clip: np.ndarray, steps: Sequence[int], with_lpips: bool
+) -> np.ndarray:
+    """`[steps, methods, SCORES]`, over evenly spread windows. PSNR is that of the mean error."""
+    windows = []
+    for now in np.unique(np.linspace(CONTEXT, len(clip) - max(steps), _WINDOWS).astype(int)):
+        futures = [method(clip[now - CONTEXT : now], max(steps)) for method in methods.values()]
+        windows.append(
+            [
+                _measure([future[step - 1] for future in futures], clip[now + step - 1], with_lpips)
+                for step in steps
+            ]
+        )
+    error, ssim, lpips, edges, true_edges = np.moveaxis(np.mean(windows, axis=0), 2, 0)
+    psnr = -10 * np.log10(np.maximum(error, _SMALLEST_ERROR))
+    return np.stack([psnr, ssim, lpips, edges / (true_edges + 1e-6)], axis=2)
+
+
+def _measure(frames: list[np.ndarray], truth: np.ndarray, with_lpips: bool) -> np.ndarray:
+    columns = [
+        [cv2.norm(frame, truth, cv2.NORM_L2SQR) / (255**2 * truth.size) for frame in frames],
+        [structural_similarity(frame, truth, channel_axis=2) for frame in frames],
+        perceptual.distances(frames, truth) if with_lpips else [np.nan] * len(frames),
+        [_edge_strength(frame) for frame in frames],
+        [_edge_strength(truth)] * len(frames),
+    ]
+    return np.transpose(columns)
+
+
+def _edge_strength(frame: np.ndarray) -> float:
+    """The mean difference between neighbouring pixels, down plus across."""
+    down, across = cv2.absdiff(frame[1:], frame[:-1]), cv2.absdiff(frame[:, 1:], frame[:, :-1])
+    return float(down.mean() + across.mean())

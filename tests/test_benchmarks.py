@@ -1,0 +1,29 @@
+"""The protocol behind the README's figures."""
+
+import numpy as np
+import pytest
+
+from benchmarks import looks, peers
+from fdtn_tf.evaluation.methods import copy_last
+from tests.helpers import pan, write_images
+
+
+def test_each_step_is_scored_against_its_own_frame():
+    brightening = np.uint8(pan(1, 32, 32) // 2 + 10 * np.arange(12)[:, None, None, None])
+    scores = looks.score_clip({"copy": copy_last}, brightening, [1, 4], with_lpips=False)
+    psnr, _, _, sharpness = scores[:, 0].T
+    np.testing.assert_allclose(psnr, 20 * np.log10([255 / 10, 255 / 40]))
+    np.testing.assert_allclose(sharpness, 1, atol=1e-5)
+
+
+def test_the_peer_carries_a_pan_forward():
+    frames = pan(5, 128, 160, (1, -2))
+    future = peers.optical_flow()["DIS medium"](frames[:2], 3)
+    assert np.abs(future / 1 - frames[2:])[:, 16:-16, 16:-16].mean() < 0.5
+
+
+@pytest.mark.parametrize(("short_side", "height"), [(20, 20), (256, 40), (320, 320)])
+def test_clips_are_enlarged_only_beyond_the_usual_size(tmp_path, short_side, height):
+    write_images(tmp_path / "clip", pan(3, 40, 60))
+    (clip,) = looks.read_clips(tmp_path, short_side, least_frames=3)
+    assert clip.shape == (3, height, height * 3 // 2, 3)
