@@ -13,12 +13,15 @@ import weakref
 import numpy as np
 from numpy.typing import DTypeLike
 
-_SIZES_KEPT, _BLOCKS_KEPT = 24, 8
+_SIZES_KEPT, _BLOCKS_KEPT = 32, 48
+_SMALL = 2**17  # Bytes below which the system allocator keeps its blocks, and is quicker.
 
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
     """Like `numpy.empty`."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < _SMALL:
+        return np.empty(shape, dtype)
     spare, block = _spare(size), None
     with contextlib.suppress(IndexError):
         block = spare.pop()

@@ -6,9 +6,11 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL, Result, Size
-from fdtn_tf.ops import images
+from fdtn_tf.ops import images, kernels, translate
 from fdtn_tf.ops.cubic import cubic_warp
+from fdtn_tf.ops.levels import TensorLevels
 from fdtn_tf.ops.shapes import shape_of
+from fdtn_tf.ops.tables import TensorTables
 from fdtn_tf.ops.warp import Flow
 
 
@@ -18,6 +20,37 @@ class TensorCanvas:
     blur = staticmethod(images.blur)
     grey = staticmethod(images.grey)
     resize = staticmethod(images.resize)
+
+    levels = TensorLevels()
+    tables = TensorTables()
+
+    @property
+    def can_branch(self) -> bool:
+        return kernels.current().has_control_flow
+
+    def when(self, flag: tf.Tensor, yes: Callable[[], Result], otherwise: Result) -> Result:
+        def pick(new: tf.Tensor, old: tf.Tensor) -> tf.Tensor:
+            return old if new is old else flag * new + (1 - flag) * old
+
+        def per_clip() -> Result:
+            return tf.nest.map_structure(pick, yes(), otherwise)
+
+        if not self.can_branch:
+            return per_clip()
+        chosen = tf.cond(_any(flag), yes if flag.shape[0] == 1 else per_clip, lambda: otherwise)
+        return _shaped_like(chosen, otherwise)
+
+    def repeat(
+        self, step: Callable[[tf.Tensor, Result], tuple[Result, tf.Tensor]], state: Result
+    ) -> Result:
+        def body(
+            number: tf.Tensor, _: tf.Tensor, old: Result
+        ) -> tuple[tf.Tensor, tf.Tensor, Result]:
+            new, again = step(number, old)
+            return number + 1, _any(again), _shaped_like(new, state)
+
+        first = self.tables.constant(1, tf.nest.flatten(state)[0])
+        return tf.while_loop(lambda _, again, __: again, body, (first, True, state))[2]
 
     def size(self, image: tf.Tensor) -> Size:
         _, height, width, _ = shape_of(image)
@@ -59,8 +92,31 @@ class TensorCanvas:
         scale = tf.cast(size, tf.float32) / (CELL * tf.cast(self.size(flow), tf.float32))
         return Flow(*(images.resize(plane, size) for plane in Flow.of(flow * scale)))
 
+    def paste(self, image: tf.Tensor, source: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        inside = tf.minimum(mask, 1.0)
+        return inside * source + (1 - inside) * image
+
+    def paste_shifted(
+        self, image: tf.Tensor, source: tf.Tensor, by: tf.Tensor, mask: tf.Tensor
+    ) -> tf.Tensor:
+        return self.paste(image, translate.lanczos(source, by), mask)
+
+    def paste_warped(
+        self, image: tf.Tensor, source: tf.Tensor, flow: tf.Tensor, mask: tf.Tensor
+    ) -> tf.Tensor:
+        return self.paste(image, self.warp(source, flow), mask)
+
     def blend(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
         return self.add_product(a, b - a, weight)
 
     def add_product(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
         return a + images.resize(weight, self.size(a)) * b
+
+
+def _any(flags: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_max(flags) > 0
+
+
+def _shaped_like(values: Result, model: Result) -> Result:
+    """Gives `values` the lengths that are known of `model`, which tracing tends to lose."""
+    return tf.nest.map_structure(lambda a, b: tf.ensure_shape(a, b.shape), values, model)

@@ -11,6 +11,8 @@ from fdtn_tf.ops.shapes import Side
 class GpuKernels(TfliteKernels):
     """Avoids what the backend refuses or gets wrong, and what float16 cannot hold."""
 
+    has_control_flow = False
+
     def zeros(self, like: tf.Tensor, channels: Side) -> tf.Tensor:
         if like.shape.rank != 4:
             return super().zeros(like, channels)

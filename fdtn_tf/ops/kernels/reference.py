@@ -14,6 +14,8 @@ TINY = 1e-11  # Under a root, its square keeps the gradient at zero finite.
 class Kernels:
     """The reference that every backend is tested against."""
 
+    has_control_flow = True  # Whether `tf.cond` and `tf.while_loop` work.
+
     def zeros(self, like: tf.Tensor, channels: Side) -> tf.Tensor:
         """Zeros in the shape of `like`, but with `channels` on the last axis."""
         return tf.zeros([*shape_of(like)[:-1], channels])

@@ -1,0 +1,73 @@
+"""Finds subtitles, logos and crosshairs that the network's motion would drag along.
+
+Stillness alone is no proof: a background is still until someone walks in front of it. The proof
+is an edge that stayed although the motion should have moved it, amid a picture that keeps changing.
+"""
+
+from fdtn_tf.drawing.canvas import WHITE, Canvas, Image
+from fdtn_tf.drawing.steady import cells
+from fdtn_tf.drawing.steady.history import FLICKER, NOISE, Past, stillness
+from fdtn_tf.drawing.steady.patches import COUNT, network_errors
+
+_SHARP = 40  # The least contrast of a mark's edge.
+# The motion fails at a pixel if it misses by this many times the pixel's unrest, plus some levels.
+_FAILS_BY, _FAILS_PLUS = 4, 16
+_LEAST_SPOTS = 1.5  # Where it must fail, of the sharpest still pixels, to be worth a full check.
+_PROOF_SHARE = 0.02  # Where it must fail, of the pixels in 3×3 cells.
+_CHANGING_SHARE = 0.25  # The pixels that must keep changing: of the frame, or of 7×7 cells.
+_REACH = 3  # Cells around the proof in which still pixels are part of the mark.
+
+
+def find_marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
+    """The mask of the marks."""
+    levels, tables = canvas.levels, canvas.tables
+    if not canvas.can_branch:
+        return _marks(canvas, past, motion)
+    sharpness = levels.minus(past.contrast, levels.scale(past.unrest, 1 / FLICKER, _SHARP))
+    y, x = levels.brightest(sharpness, COUNT)
+    limit = _FAILS_BY * tables.sample(past.unrest, y, x) + _FAILS_PLUS
+    fails = tables.greater(tables.absolute(network_errors(canvas, past, motion, y, x)), limit)
+    spots = tables.total(fails * tables.greater(tables.sample(sharpness, y, x), 0), -1)
+    worth_it = tables.greater(spots, _LEAST_SPOTS)
+    return canvas.when(worth_it, lambda: _marks(canvas, past, motion), levels.blank(sharpness))
+
+
+def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
+    levels, tables = canvas.levels, canvas.tables
+    still = stillness(canvas, past)
+    blank = levels.blank(still)
+    edges = levels.lower(still, levels.above(past.contrast, _SHARP))
+    suspects = levels.lower(_around(canvas, edges), _changing(canvas, past, still))
+
+    def proven() -> Image:
+        near = cells.enlarge(canvas, levels.grow(suspects, _REACH), still)
+        moved = canvas.paste_warped(levels.blank(still), past.greys[1], motion * past.ages[1], near)
+        miss = levels.distance(past.greys[0], moved)
+        fails = levels.exceeds(miss, levels.scale(past.unrest, _FAILS_BY, _FAILS_PLUS))
+        proof = levels.lower(levels.lower(edges, near), fails)
+        zone = levels.grow(levels.lower(suspects, _around(canvas, proof)), _REACH)
+        # A slight change that the motion explains is no flicker.
+        calm = levels.minus(still, levels.exceeds(past.change, levels.scale(miss, 2, NOISE)))
+        # Specks of the picture are still by chance, so thin parts count only beside the proof.
+        solid = levels.grow(levels.erode(calm, 2), 2)
+        marks = levels.higher(solid, levels.lower(calm, levels.grow(proof, 2)))
+        return levels.lower(marks, cells.enlarge(canvas, zone, still))
+
+    return canvas.when(tables.greater(levels.share(suspects), 0), proven, blank)
+
+
+def _around(canvas: Canvas[Image], mask: Image) -> Image:
+    """The mask of the cells around which `mask` is more than a few specks."""
+    levels = canvas.levels
+    return levels.above(levels.average(cells.shrink(canvas, mask), 1), _PROOF_SHARE * WHITE)
+
+
+def _changing(canvas: Canvas[Image], past: Past[Image], still: Image) -> Image:
+    """The mask of the cells amid a picture that changed both lately and before."""
+    levels = canvas.levels
+    newest, _, middle, _, oldest = past.greys
+    lasting = levels.lower(levels.distance(newest, middle), levels.distance(middle, oldest))
+    lasting = levels.minus(levels.above(lasting, NOISE + 1), still)
+    everywhere = canvas.tables.greater(levels.share(lasting), _CHANGING_SHARE)
+    nearby = levels.average(cells.shrink(canvas, lasting), 3)
+    return levels.above(levels.scale(nearby, 1, WHITE * everywhere), _CHANGING_SHARE * WHITE)
