@@ -6,12 +6,14 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from fdtn_tf.errors import FdtnError
+from fdtn_tf.registry import register_architecture, register_dataset
 
 if TYPE_CHECKING:
+    from fdtn_tf.models.network import Network
     from fdtn_tf.runtime.predictor import Predictor
-    from fdtn_tf.training.launch import TrainingResult
+    from fdtn_tf.training.result import TrainingResult
 
-__all__ = ["FdtnError", "load", "train"]
+__all__ = ["FdtnError", "load", "load_keras", "register_architecture", "register_dataset", "train"]
 
 
 def load(
@@ -42,6 +44,21 @@ def load(
     return predictor.smoothed() if smooth else predictor
 
 
+def load_keras(source: str | os.PathLike[str] = "video") -> Network:
+    """Opens a preset or a run folder as a trainable Keras model, with its best weights.
+
+    It needs the `train` extra. `model(frames, steps=4)` takes float32 `[B, T, H, W, C]` in [0, 1],
+    and gives `[B, steps, H, W, C]`. Unlike `load`, it does not scale the values of arrays.
+
+    Raises:
+        FdtnError: If `source` is neither, or its architecture is a user's and is not registered.
+    """
+    from fdtn_tf import catalog, runs  # Deferred, so that `import fdtn_tf` stays light.
+
+    run = runs.find_run(os.fspath(source))
+    return catalog.resolve("fdtn_tf.models.storage:restore")(run)
+
+
 def train(*, flagfile: str | os.PathLike[str] | None = None, **flags: Any) -> TrainingResult:
     """Trains exactly as `train.py` does. The same call again resumes the run.
 
@@ -54,8 +71,8 @@ def train(*, flagfile: str | os.PathLike[str] | None = None, **flags: Any) -> Tr
             `run_dir`, `init_from`, `max_minutes` and `overwrite`. None stands for the default.
 
     Returns:
-        The run folder as `run_dir`, which `load` opens, and as `best` the line of its
-        `metrics.jsonl` with the lowest `val_loss`.
+        The run folder as `run_dir`, which `load` opens, the best line of its `metrics.jsonl` as
+        `best`, whether it has `finished`, and its `gain_over_copying` and `gain_over_start` in dB.
 
     Raises:
         FdtnError: For an unknown or invalid flag, unusable data, a run folder that holds a run

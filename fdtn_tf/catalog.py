@@ -3,18 +3,25 @@
 import dataclasses
 import os
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from fdtn_tf import config
 from fdtn_tf.errors import FdtnError, check_name, mismatch
 
+Reference = str | Callable[..., Any]  # `module:name`, or what a user has registered.
+# The fields of `DataConfig` that only some data sets read.
+OPTIONAL_DATA_FLAGS = (
+    *("data_dir", "validation_dir", "short_side", "reuse", "scenes_share", "stills_dir"),
+    *("augment", "axes", "key", "value_range"),
+)
+
 
 @dataclasses.dataclass(frozen=True)
 class Architecture:
-    factory: str  # A `Network` class.
+    factory: Reference  # A `Network` class.
     options: type[config.Settings]
-    auxiliary: str | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
+    auxiliary: Reference | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
     adversary: str = "fdtn_tf.training.adversarial:FrameAdversary"  # For `adversarial_weight`.
     interpolates: bool = False
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
@@ -24,11 +31,30 @@ class Architecture:
 class Dataset:
     """A row of `DATASETS`. Its defaults replace those of the settings with the same names."""
 
-    factory: str  # (DataConfig, split) -> a `Sampler`.
+    factory: Reference  # (DataConfig, split) -> a `Sampler`.
     stand_in: str | None = None  # A like factory that needs no files, to check exports with.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     fixed_test: bool = True  # Whether its test split is the same for everyone.
     evaluation_defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    reads: tuple[str, ...] = ()  # Those of `OPTIONAL_DATA_FLAGS` that have an effect on it.
+    measure: str | None = None  # (RunConfig, the given flags) -> defaults that suit the files.
+    measured: tuple[str, ...] = ()  # The names of those defaults.
+    has_fields: bool = False  # Whether its values have units of their own, and can be missing.
+    any_channels: bool = False  # Whether frames can be other than grey or RGB.
+
+    def check(self, data: config.DataConfig) -> None:
+        """Refuses a number of channels that the data set cannot have."""
+        if data.channels not in (1, 3) and not self.any_channels:
+            raise mismatch("channels", "1 or 3", data.channels)
+
+
+TRIPLETS = {  # The defaults of every interpolator.
+    "context": 2,
+    "horizon": 1,
+    "interpolator": "none",
+    "train_steps": 6000,
+    "learning_rate": 1e-3,
+}
 
 
 def _fdtn(name: str) -> Architecture:
@@ -37,13 +63,11 @@ def _fdtn(name: str) -> Architecture:
 
 
 def _interpolator(factory: str, **defaults: Any) -> Architecture:
-    triplets = {"context": 2, "horizon": 1, "interpolator": "none", "train_steps": 6000}
-    triplets |= {"learning_rate": 1e-3}
     return Architecture(
         f"fdtn_tf.interpolators.{factory}",
         config.ScaleOptions,
         interpolates=True,
-        defaults=triplets | defaults,
+        defaults=TRIPLETS | defaults,
     )
 
 
@@ -92,6 +116,10 @@ _FOOTAGE = {
 }
 
 
+_VARIED = "data_dir", "augment", "scenes_share", "stills_dir"  # The flags of all footage.
+_PATTERNS = "fdtn_tf.data.patterns:sampler"
+
+
 def _footage(factory: str, fixed_test: bool = True, **defaults: Any) -> Dataset:
     return Dataset(
         f"fdtn_tf.data.{factory}",
@@ -99,6 +127,17 @@ def _footage(factory: str, fixed_test: bool = True, **defaults: Any) -> Dataset:
         defaults=_FOOTAGE | defaults,
         fixed_test=fixed_test,
         evaluation_defaults={"channels": 3},  # Trained on grey, and scored in colour.
+        reads=_VARIED,
+    )
+
+
+def _in_files(row: Dataset, *more_flags: str) -> Dataset:
+    """`row` for footage that is decoded from files."""
+    return dataclasses.replace(
+        row,
+        reads=(*row.reads, "short_side", "reuse", *more_flags),
+        measure="fdtn_tf.data.library:covering_reuse",
+        measured=("reuse",),
     )
 
 
@@ -112,31 +151,60 @@ DATASETS = {
         "fdtn_tf.data.moving_mnist:sampler",
         stand_in="fdtn_tf.data.moving_mnist:printed_digits",
         defaults={"arch": "fdtn_conv"},
+        reads=("data_dir",),
     ),
     "moving_mnist_64": Dataset(
         "fdtn_tf.data.moving_mnist_64:sampler",
         stand_in="fdtn_tf.data.moving_mnist_64:printed_digits",
         defaults={"arch": "fdtn_local", "height": 64, "width": 64, "context": 10, "horizon": 10}
         | {"batch_size": 8},
+        reads=("data_dir",),
     ),
     "bouncing_ball": Dataset(
         "fdtn_tf.data.bouncing_ball:sampler",
         defaults={"arch": "fdtn_conv", "transform_input": "change"},
     ),
     "scenes": _footage("scenes:sampler"),
-    "videos": _footage("videos:sampler", fixed_test=False),
-    "vimeo90k": _footage("layouts:vimeo90k", horizon=1, reuse=8),
-    "ucf101": _footage("layouts:ucf101"),
-    "kitti": _footage("layouts:kitti", fixed_test=False, reuse=128),
+    "videos": _in_files(_footage("videos:sampler", fixed_test=False), "validation_dir"),
+    "vimeo90k": _in_files(_footage("layouts:vimeo90k", horizon=1, reuse=8)),
+    "ucf101": _in_files(_footage("layouts:ucf101")),
+    "kitti": _in_files(_footage("layouts:kitti", fixed_test=False, reuse=128)),
+    "arrays": Dataset(
+        "fdtn_tf.data.arrays:sampler",
+        stand_in=_PATTERNS,
+        defaults=_FOOTAGE
+        | {"error": "l2", "step_decay": 1.0, "interpolator": "none", "sharp_weight": 0.0},
+        fixed_test=False,
+        reads=("data_dir", "validation_dir", "axes", "key", "value_range"),
+        measure="fdtn_tf.data.arrays:measure",
+        measured=("height", "width", "channels", "value_range"),
+        has_fields=True,
+        any_channels=True,
+    ),
 }
+
+# The row of a data set that a user registers, but for its factory and its own defaults. It also
+# serves a run whose data set is not registered, since prediction and export need no data.
+OWN_DATASET = Dataset(
+    _PATTERNS,
+    stand_in=_PATTERNS,
+    defaults={"arch": "fdtn_local", "batch_size": 8},
+    reads=(*_VARIED, "validation_dir", "short_side", "reuse"),
+    any_channels=True,
+)
 
 # How `load` opens the sources that need TensorFlow.
 SAVED_MODEL_OPENER = "fdtn_tf.exporting.graphs:open_saved_model"
 RUN_CONVERTER = "fdtn_tf.exporting.tflite:convert_run"
 
 
-def resolve(reference: str) -> Any:
-    """Imports `module:name`. Everything that needs TensorFlow is first reached through here."""
+def resolve(reference: Reference) -> Any:
+    """Imports `module:name`. Everything that needs TensorFlow is first reached through here.
+
+    A reference always comes from code, and never from a file that a user opens.
+    """
+    if not isinstance(reference, str):
+        return reference
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
         return pkgutil.resolve_name(reference)
@@ -149,13 +217,22 @@ def resolve(reference: str) -> Any:
 
 def dataset(name: str) -> Dataset:
     """The row of a data set. An unknown name raises an `FdtnError` that lists the known ones."""
-    check_name("dataset", name, DATASETS)
+    _check_registered("dataset", name, DATASETS)
     return DATASETS[name]
 
 
 def architecture(name: str) -> Architecture:
-    check_name("arch", name, ARCHITECTURES)
+    """The row of an architecture. An unknown name raises an `FdtnError` that lists the known."""
+    _check_registered("arch", name, ARCHITECTURES)
     return ARCHITECTURES[name]
+
+
+def _check_registered(subject: str, name: str, rows: Mapping[str, object]) -> None:
+    try:
+        check_name(subject, name, rows)
+    except FdtnError as error:
+        hint = "If it is your own, import the module that registers it, or pass that as --plugin."
+        raise FdtnError(f"{error} {hint}") from None
 
 
 def configure(**given: Any) -> config.RunConfig:
@@ -167,7 +244,8 @@ def configure(**given: Any) -> config.RunConfig:
     Raises:
         FdtnError: For a value out of range, or an option that the architecture does not have.
     """
-    data_defaults = dataset(given.get("dataset", config.DataConfig.dataset)).defaults
+    data_row = DATASETS.get(given.get("dataset", config.DataConfig.dataset), OWN_DATASET)
+    data_defaults = data_row.defaults
     name = given.get("arch", data_defaults["arch"])
     row = architecture(name)
     values = {**data_defaults, **row.defaults, **given}
@@ -178,6 +256,7 @@ def configure(**given: Any) -> config.RunConfig:
         config.LossConfig.pick(values),
         config.TrainingConfig.pick(values),
     )
+    data_row.check(run.data)
     if foreign := sorted(given.keys() - run.flat().keys()):
         own = " or ".join(row.options.names()) or "none"
         raise mismatch(f"Options of {name}", own, ", ".join(foreign))

@@ -11,6 +11,7 @@ from pathlib import PurePath
 from typing import Any, Self
 
 from fdtn_tf.errors import check_name, mismatch
+from fdtn_tf.seen import Seen
 
 MAX_SIDE = 8192
 MAX_STEPS = 1000
@@ -55,23 +56,43 @@ class Settings:
 @dataclasses.dataclass(frozen=True)
 class DataConfig(Settings):
     dataset: str = setting("bouncing_ball", "Data set.")
-    data_dir: str = setting("", "Folder with the clips, mnist.npz, or the textures of `scenes`.")
-    validation_dir: str = setting("", "Validate on these clips, and train on all of data_dir.")
+    data_dir: str = setting(
+        "", "The clips or arrays, the folder of mnist.npz, or textures for `scenes`."
+    )
+    validation_dir: str = setting("", "Validate on these, and train on the rest of data_dir.")
     context: int = setting(2, "Frames that the model sees.", least=2, most=MAX_STEPS)
     horizon: int = setting(8, "Frames predicted in training.", least=1, most=MAX_STEPS)
     batch_size: int = setting(64, "Clips per step.", least=1)
     height: int = setting(40, "Height of the training frames or crops.", least=1, most=MAX_SIDE)
     width: int = setting(40, "Width of the training frames or crops.", least=4, most=MAX_SIDE)
-    channels: int = setting(1, "1 trains on grey frames, 3 on colour.", least=1, most=3)
+    channels: int = setting(1, "1 is grey and 3 colour. Of arrays: 1 at a time, or all.", least=1)
     short_side: int = setting(256, "Larger videos shrink to this short side.", least=16)
     reuse: int = setting(16, "Training clips cut from each decoded stretch of video.", least=1)
     scenes_share: float = setting(0.0, "Share of training clips from `scenes`.", least=0, most=1)
     stills_dir: str = setting("", "Folder of photographs as textures for scenes_share.")
+    augment: bool = setting(True, "Vary footage in training: flips, reversal, brightness and more.")
+    axes: str = setting("", "Axes of the arrays, such as THW or NTCHW; N counts sequences.")
+    key: str = setting("", "The array to take from .npz files. Several, as in u,v, are channels.")
+    value_range: str = setting(
+        "", "LOW:HIGH of the arrays' values, or one per channel with commas. Default: measured."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.channels == 2:
-            raise mismatch("channels", "1 or 3", self.channels)
+        limits = self.value_limits
+        pairs = zip(limits[::2], limits[1::2], strict=True)
+        if not all(-math.inf < low < high < math.inf for low, high in pairs):
+            raise mismatch("value_range", "finite values with LOW below HIGH", self.value_range)
+
+    @property
+    def value_limits(self) -> tuple[float, ...]:
+        """`value_range` as numbers: the low and the high of each channel in turn."""
+        pairs = [pair.split(":") for pair in self.value_range.split(",") if self.value_range]
+        try:
+            return tuple(float(limit) for low, high in pairs for limit in (low, high))
+        except ValueError as error:
+            expected = "LOW:HIGH, such as -15:40, with commas between channels"
+            raise mismatch("value_range", expected, self.value_range) from error
 
     @property
     def frame_shape(self) -> tuple[int, int, int]:
@@ -178,11 +199,15 @@ class ExportConfig(Settings):
             raise mismatch("channels", "1 or 3", self.channels)
         if self.format == "saved_model" and self.quantize != "none":
             raise mismatch("quantize", "format=tflite", "format=saved_model")
+        if self.format == "saved_model" and self.target != "cpu":
+            raise mismatch("target", "format=tflite", "format=saved_model, which runs on any")
 
     def frame_shape(self, trained: tuple[int, ...], any_size: bool) -> tuple[int, ...] | None:
         """The fixed `(H, W, C)` of the export, or None for any."""
         wanted = self.height, self.width, self.channels
         if any_size:
+            if self.channels and not self.height:
+                raise mismatch("channels", "a fixed --height and --width", "any size")
             return (self.height, self.width, self.channels or 3) if self.height else None
         if any(side not in (0, own) for side, own in zip(wanted, trained, strict=True)):
             received = tuple(side or own for side, own in zip(wanted, trained, strict=True))
@@ -196,12 +221,14 @@ class EvaluationConfig(Settings):
 
     split: str = setting(
         "",
-        "train, validation, test or all. Default: test, or all of a data set that has no official"
-        " split if the model was not trained on it.",
+        "train, validation, test or all. Default: the official test split if there is one, and"
+        " else all that no model has seen.",
     )
-    clips: int = setting(0, "Clips to score; 0 is all stored ones, or 256 generated.", least=0)
+    clips: int = setting(
+        0, "Clips to score, spread over the sources; 0 is all, or 256 generated.", least=0
+    )
     smooth: bool = setting(False, SMOOTH_HELP)
-    seed: int = setting(0, "Seed of generated clips.", least=0, most=2**32 - 1)
+    seed: int = setting(0, "Seed of generated clips, and of crops.", least=0, most=2**32 - 1)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -211,6 +238,7 @@ class RunConfig:
     data: DataConfig
     loss: LossConfig
     training: TrainingConfig
+    seen: Seen = dataclasses.field(default_factory=Seen)  # Not a setting: training fills it in.
 
     @property
     def trained_on(self) -> str:

@@ -13,6 +13,7 @@ import filelock
 from fdtn_tf import catalog, files, presets
 from fdtn_tf.config import RunConfig
 from fdtn_tf.errors import FdtnError, check_version, mismatch
+from fdtn_tf.seen import Seen
 
 FORMAT_VERSION = 2
 
@@ -34,6 +35,11 @@ class Run:
     def config_file(self) -> Path:
         """The settings and the format version."""
         return self.folder / "config.json"
+
+    @property
+    def seen_file(self) -> Path:
+        """The record of the files that the run has trained and validated on, if there are any."""
+        return self.folder / "seen.json"
 
     @property
     def weights(self) -> Path:
@@ -78,10 +84,14 @@ class Run:
         check_version(self.config_file, version, FORMAT_VERSION)
         if version == 1 and settings.get("arch") == "fdtn_local":
             settings |= _FORMAT_1_LOCAL
-        return catalog.configure(**settings)
+        return dataclasses.replace(catalog.configure(**settings), seen=self._read_seen())
 
     def write_config(self, config: RunConfig) -> None:
-        """Replaces the settings, atomically."""
+        """Replaces the settings and the record of what was seen, each atomically."""
+        if config.seen:
+            files.write_text(self.seen_file, json.dumps(config.seen.to_stored()))
+        else:
+            self.seen_file.unlink(missing_ok=True)
         stored = {"format_version": FORMAT_VERSION, "settings": config.flat()}
         files.write_text(self.config_file, json.dumps(stored, indent=2) + "\n")
 
@@ -128,6 +138,14 @@ class Run:
         shutil.rmtree(self.tensorboard, ignore_errors=True)
         for file in (self.checkpoint, self.weights, self.metrics, self.samples, self.config_file):
             file.unlink(missing_ok=True)
+        self.seen_file.unlink(missing_ok=True)
+
+    def _read_seen(self) -> Seen:
+        try:
+            stored = json.loads(self.seen_file.read_bytes()) if self.seen_file.exists() else {}
+            return Seen.from_stored(stored)
+        except (ValueError, TypeError, AttributeError) as error:
+            raise FdtnError(f"{self.seen_file} is damaged: {error}") from error
 
 
 def find_run(source: str | Path) -> Run:

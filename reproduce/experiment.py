@@ -1,10 +1,12 @@
 """One run, trained and scored through the command line, with its result kept in its folder."""
 
 import dataclasses
+import hashlib
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +23,8 @@ class Experiment:
     tests: dict[str, list[str]]  # The flags of `fdtn evaluate` for each test set.
 
     def result(self) -> Result | None:
-        """None until it has been trained and scored."""
-        record = self._read()
+        """None until it has been trained, and scored on the test data as it is now."""
+        record = self._current()
         return record if record.get("scores") else None
 
     def train(self, steps: int | None = None) -> None:
@@ -43,12 +45,13 @@ class Experiment:
         self._write(record | size | {"flags": self._request(steps), "scores": {}})
 
     def score(self) -> None:
-        record = self._read()
+        record = self._current()
         for name, flags in self.tests.items():
             if name not in record["scores"]:
                 scores = json.loads(_fdtn("evaluate", f"--model={self.folder}", *flags))
                 (scores["model"],) = scores.pop("models").values()
                 record["scores"][name] = scores
+                record.setdefault("scored_on", {})[name] = _fingerprint(flags)
                 self._write(record)
 
     def _request(self, steps: int | None) -> list[str]:
@@ -57,12 +60,34 @@ class Experiment:
         shortened = [f"--train_steps={steps}"] if steps else []
         return [line for line in lines if line.startswith("--")] + self.flags[1:] + shortened
 
+    def _current(self) -> Result:
+        """The record without the scores of those tests whose flags or files have changed."""
+        record = self._read()
+        for name in record.get("scores", {}).keys() & self.tests.keys():
+            if record.get("scored_on", {}).get(name) != _fingerprint(self.tests[name]):
+                del record["scores"][name]
+        return record
+
     def _read(self) -> Result:
         file = self.folder / "result.json"
         return json.loads(file.read_text()) if file.exists() else {}
 
     def _write(self, record: Result) -> None:
         files.write_text(self.folder / "result.json", json.dumps(record))
+
+
+def _fingerprint(flags: Sequence[str]) -> str:
+    """A hash of `flags`, and of the name, size and time of change of each file in `--data_dir`."""
+    state: list[object] = [*flags]
+    for flag in flags:
+        name, _, value = flag.partition("=")
+        if name == "--data_dir" and value:
+            root = files.user_path(value)
+            walk = os.walk(root, followlinks=True)
+            below = [Path(folder, file) for folder, _, names in walk for file in names]
+            for file in filter(Path.is_file, [root, *sorted(below)]):
+                state.append((str(file), file.stat().st_size, file.stat().st_mtime_ns))
+    return hashlib.sha256(repr(state).encode()).hexdigest()
 
 
 def _fdtn(*arguments: str) -> str:

@@ -9,6 +9,7 @@ from fdtn_tf import presets
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.exporting.export import export_model
 from fdtn_tf.runs import Run
+from fdtn_tf.seen import Seen
 
 
 def main(run_dir: str, name: str) -> None:
@@ -16,7 +17,7 @@ def main(run_dir: str, name: str) -> None:
     config = run.read_config().without_paths()
     # With no data_dir, `fdtn evaluate` knows that the model has not seen the user's files.
     data = dataclasses.replace(config.data, data_dir="", validation_dir="", stills_dir="")
-    preset.write_config(dataclasses.replace(config, data=data))
+    preset.write_config(dataclasses.replace(config, data=data, seen=Seen()))
     shutil.copyfile(run.weights, preset.weights)
     if name in presets.PREDICTORS:
         # Only `video` has frames large enough to gain from a GPU.

@@ -148,7 +148,8 @@ def test_an_overlay_stands_still_and_bars_lie_on_every_edge(only):
 
 def footage_config(folder, **given):
     np.save(folder / "clock.npy", numbered(40, step=5, first=10))
-    paths = {"data_dir": str(folder), "validation_dir": str(folder)}
+    np.save(folder / "held_out.npy", numbered(40, step=5, first=10))
+    paths = {"data_dir": str(folder), "validation_dir": str(folder / "held_out.npy")}
     return catalog.configure(dataset="videos", height=16, width=16, **paths, **given).data
 
 

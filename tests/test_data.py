@@ -12,7 +12,7 @@ from fdtn_tf.data import moving_mnist, pipeline
 from fdtn_tf.data.batches import batch_maker
 
 GENERATED = ["morse", "moving_mnist", "moving_mnist_64", "bouncing_ball", "scenes"]
-READ = ["videos", "vimeo90k", "ucf101", "kitti"]  # Tested in test_footage.py.
+READ = ["videos", "vimeo90k", "ucf101", "kitti", "arrays"]  # Tested in their own files.
 
 
 @pytest.fixture(scope="module")

@@ -33,6 +33,8 @@ def parsed(command, arguments):
 )
 def test_python_examples_run(page, tmp_path, monkeypatch, web_model):
     monkeypatch.chdir(tmp_path)
+    for rows in ("ARCHITECTURES", "DATASETS"):  # An example may register its own.
+        monkeypatch.setattr(catalog, rows, dict(getattr(catalog, rows)))
     write_video(tmp_path / "clip.mp4", pan(8))
     shutil.copyfile(web_model, "app.tflite")
     exec("\n".join(blocks(page, "python")), {})
@@ -44,7 +46,8 @@ def test_commands_parse(monkeypatch):
     found = re.findall(rf"(?:fdtn|python) ({'|'.join(COMMANDS)})(?:\.py)?(.*)", text)
     assert {name for name, _ in found} == set(COMMANDS)
     for name, arguments in found:
-        parsed(COMMANDS[name], shlex.split(arguments.replace("$data", ""), comments=True))
+        if "--plugin" not in arguments:  # Its flags are defined by the page's own code.
+            parsed(COMMANDS[name], shlex.split(arguments.replace("$data", ""), comments=True))
 
 
 def test_links_lead_to_files():

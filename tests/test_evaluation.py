@@ -1,12 +1,17 @@
+import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
 import tensorflow as tf
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from fdtn_tf import presets
+from fdtn_tf import cli, presets
 from fdtn_tf.evaluation import metrics
+from fdtn_tf.evaluation.methods import ScoredModel, copy_last
+from fdtn_tf.evaluation.scoreboard import Scoreboard
+from fdtn_tf.seen import Seen
 from tests.helpers import pan, write_images
 
 
@@ -38,7 +43,57 @@ def test_steps_line_up_with_the_truth(tmp_path, fdtn):
         np.float32(np.arange(10) / 10)[:, None, None, None] * np.ones((8, 8, 1)),
     )
     result = fdtn("evaluate", "--model=video", "--dataset=videos", f"--data_dir={tmp_path}")
-    np.testing.assert_allclose(result["baselines"]["copy"]["mae"], [0.1, 0.2, 0.3, 0.4], atol=0.004)
+    np.testing.assert_allclose(result["baselines"]["copy"]["mae"], [0.1, 0.2, 0.3, 0.4], rtol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint16])
+def test_faint_grey_frames_are_scored_at_full_precision_and_in_one_channel(tmp_path, fdtn, dtype):
+    levels = (32768 + 6 * np.arange(10))[:, None, None, None] * np.ones((8, 8, 1))
+    np.save(tmp_path / "faint.npy", dtype(levels if dtype == np.uint16 else levels / 65535))
+    result = fdtn("evaluate", "--model=video", "--dataset=videos", f"--data_dir={tmp_path}")
+    expected = (6 * np.arange(1, 5) / 65535) ** 2
+    np.testing.assert_allclose(result["baselines"]["copy"]["mse"], expected, rtol=0.01)
+    np.testing.assert_allclose(result["baselines"]["copy"]["frame_mse"], 64 * expected, rtol=0.01)
+
+
+def test_a_limit_on_the_clips_is_spread_over_the_videos(tmp_path, fdtn):
+    for seed, length in enumerate((40, 40, 40, 10)):
+        np.save(tmp_path / f"{seed}.npy", pan(length, 16, 16, seed=seed))
+    flags = "--dataset=videos", f"--data_dir={tmp_path}", "--clips=10"
+    sources = fdtn("evaluate", "--model=video", *flags)["sources"]
+    assert [sources[name]["clips"] for name in sorted(sources)] == [3, 3, 3, 1]
+
+
+def test_the_worst_clips_are_those_that_a_model_loses_to_copying():
+    def scaled(factor):
+        return ScoredModel(None, lambda seen, steps: factor * seen[-1:], Seen())
+
+    board = Scoreboard({}, {"darker": scaled(0.9), "lighter": scaled(1.1)}, {"copy": copy_last})
+    for name, truth in {"cut": 0, "fades": 0.47, "grows": 0.53}.items():
+        board.add(name, np.full((2, 8, 8, 1), 0.5), np.full((1, 8, 8, 1), float(truth)), name)
+    assert [cases[0].name for cases in board.worst.values()] == ["grows", "fades"]
+    summary = board.summary()
+    assert summary["sources"]["grows"]["gain_db"]["darker"] == pytest.approx(20 * np.log10(3 / 8))
+    assert [scores["clips_lost"] for scores in summary["models"].values()] == [1, 2]
+
+
+def test_a_terminal_gets_a_table_beside_the_json(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert cli.main(["evaluate", "--model=morse", "--dataset=morse", "--clips=2"]) == 0
+    out, err = capsys.readouterr()
+    scores = json.loads(out)["models"]["morse"]
+    row = next(line for line in err.splitlines() if line.endswith("  morse")).split()
+    assert row[:2] == [f"{scores['gain_db']:+.2f}", f"{scores['mean']['psnr']:.2f}"]
+
+
+def test_a_missing_dependency_of_the_report_is_found_before_the_work(
+    tmp_path, refusal, monkeypatch
+):
+    monkeypatch.delitem(sys.modules, "fdtn_tf.evaluation.report", raising=False)
+    monkeypatch.setitem(sys.modules, "jinja2", None)
+    assert "jinja2" in refusal(
+        "evaluate", "--model=none", "--dataset=morse", f"--report={tmp_path}"
+    )
 
 
 def test_an_interpolator_stands_beside_averaging(tmp_path, fdtn):
@@ -48,7 +103,7 @@ def test_an_interpolator_stands_beside_averaging(tmp_path, fdtn):
 
 
 def test_a_report_is_one_page_on_which_names_stay_text(tmp_path, fdtn, refusal, browse):
-    model = shutil.copyfile(presets.locate("video") / "cpu.tflite", tmp_path / "<i>$^$&.tflite")
+    model = shutil.copyfile(presets.locate("video") / "cpu.tflite", tmp_path / "<i>$^$&模型.tflite")
     write_images(tmp_path / "clips/<b>bold", pan(10, 32, 48))
     command = ["evaluate", "--model=video", f"--model={model}", "--dataset=videos"]
     command += [f"--data_dir={tmp_path}/clips", f"--report={tmp_path}/report"]
@@ -58,4 +113,11 @@ def test_a_report_is_one_page_on_which_names_stay_text(tmp_path, fdtn, refusal, 
     assert not page.locator("b, i").count()
     assert "<i>$^$&" in page.inner_text("table") and "<b>bold" in page.inner_text("h3")
     assert page.locator("img[alt='Measured motion']").count() == 4
+    assert "模型" in page.inner_text(".legend") and page.locator(".best").count() == 1
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.fill("#place", "2")
+    shown = "[...document.querySelectorAll('[data-place]:not([hidden])')].map(i => i.dataset.place)"
+    assert page.evaluate(shown) == ["2"] * 12
+    assert set(page.locator(".step").all_inner_texts()) == {"3"}
     assert page.evaluate("[...document.images].every(i => i.naturalWidth && /^data:/.test(i.src))")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fdtn_tf import FdtnError, catalog
-from fdtn_tf.data import pipeline
+from fdtn_tf.data import pipeline, usage
 from fdtn_tf.data.batches import batch_maker, open_sampler
 from fdtn_tf.data.library import Library
 from fdtn_tf.data.segments import SegmentCache
@@ -75,6 +75,53 @@ def test_kitti_odometry_has_an_official_test_split(tmp_path):
     assert splits(config("kitti", tmp_path), r"\d\d(?=.image_2)")["test"] == {"11"}
 
 
+def test_kitti_takes_raw_and_odometry_side_by_side_and_keeps_copies_together(tmp_path):
+    drives = "2011_10_03_drive_0027", "2011_10_03_drive_0042", "2011_09_30_drive_0016"
+    for drive, number in zip(drives, ("00", "01", "04"), strict=True):
+        write_images(tmp_path / drive[:10] / f"{drive}_sync/image_02/data", FRAMES)
+        write_images(tmp_path / "dataset/sequences" / number / "image_2", FRAMES)
+    found = splits(config("kitti", tmp_path), r"drive_\d+|sequences.\d\d")
+    pairs = [
+        ["drive_0016", "sequences/04"],
+        ["drive_0027", "sequences/00"],
+        ["drive_0042", "sequences/01"],
+    ]
+    assert sorted(map(sorted, found.values())) == pairs
+
+
+def test_a_default_run_reaches_every_video_of_a_large_data_set(tmp_path):
+    for kind, group, clip in np.ndindex(100, 25, 5):
+        (
+            tmp_path / f"v_{chr(97 + kind // 10)}{chr(97 + kind % 10)}_g{group + 1:02}_c{clip}.avi"
+        ).touch()
+    run = catalog.configure(dataset="ucf101", data_dir=str(tmp_path))
+    library = open_sampler(usage.with_measured_settings(run, (), None).data, "train")
+    rng, clips = np.random.default_rng(0), run.training.train_steps * run.data.batch_size
+    drawn = {library._training_slot(rng, n) % len(library.sources) for n in range(clips)}
+    assert len(drawn) == len(library.sources) == 8100
+    assert usage.with_measured_settings(run, ["reuse"], None).data.reuse == 48
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint16])
+@pytest.mark.parametrize("split", ["train", "validation"])
+def test_deep_frames_keep_their_precision_in_batches(tmp_path, dtype, split):
+    faint = 0.5 + 0.001 * pan(60, 24, 32, channels=1) / 255
+    np.save(tmp_path / "a.npy", np.uint16(faint * 65535) if dtype == np.uint16 else dtype(faint))
+    batch = batch_maker(config("videos", tmp_path), split)(0)
+    assert min(len(np.unique(clip[-1])) for clip in batch) > 10 > np.ptp(batch[0, -1]) * 5000
+
+
+def test_without_augmentation_a_clip_is_a_plain_crop(tmp_path):
+    times = np.arange(200, dtype=np.uint8)[:, None, None, None]
+    np.save(
+        tmp_path / "a.npy",
+        times + np.arange(20, dtype=np.uint8)[:, None] * np.ones((20, 1, 1), np.uint8),
+    )
+    make = batch_maker(config("videos", tmp_path, augment=False), "train")
+    levels = np.rint(255 * np.concatenate([make(index) for index in range(10)]))
+    assert (np.diff(levels, axis=1) == 1).all() and (np.diff(levels, axis=3) == 1).all()
+
+
 def test_real_clips_linked_into_the_layouts(data, tmp_path, fdtn):
     for clip in (data / "video/test/ucf101").iterdir():
         (folder := tmp_path / "UCF-101" / clip.name.split("_")[1]).mkdir(
@@ -122,7 +169,8 @@ def damaged(tmp_path):
     write_images(clips / "frames", pan(100, 24, 32, seed=1))
     (clips / "frames/0080.png").write_bytes(b"")
     (clips / "broken.mp4").write_bytes(b"not a video")
-    return config("videos", clips, validation_dir=str(clips), reuse=2)
+    write_video(tmp_path / "held_out.mp4", FRAMES)
+    return config("videos", clips, validation_dir=str(tmp_path / "held_out.mp4"), reuse=2)
 
 
 def test_batches_are_the_same_at_any_number_of_workers_and_from_any_start(
@@ -157,8 +205,10 @@ def test_workers_make_batches_at_the_same_time(damaged, monkeypatch):
 
 def test_a_start_decodes_few_segments_and_each_once(tmp_path, monkeypatch):
     for number in range(3):
-        np.save(tmp_path / f"{number}.npy", np.full((2000, 16, 16, 1), number, np.uint8))
-    data = config("videos", tmp_path, validation_dir=str(tmp_path), batch_size=8)
+        for folder in (tmp_path, tmp_path / "held_out"):
+            folder.mkdir(exist_ok=True)
+            np.save(folder / f"{number}.npy", np.full((2000, 16, 16, 1), number, np.uint8))
+    data = config("videos", tmp_path, validation_dir=str(tmp_path / "held_out"), batch_size=8)
     decoded, shrink = [], SegmentCache.shrink
     monkeypatch.setattr(SegmentCache, "shrink", lambda *call: decoded.append(1) or shrink(*call))
     list(pipeline.dataset(data, "train", workers=4).take(10))

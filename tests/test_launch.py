@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import fdtn_tf
+from fdtn_tf import cli
 from fdtn_tf.runs import Run, find_run
 from fdtn_tf.training import launch
 from tests.helpers import ROOT, TINY, weights_of
@@ -31,16 +32,28 @@ def test_the_call_trains_as_the_command_does(fdtn):
 
 def test_fine_tuning_inherits_what_is_not_given():
     origin = find_run("video").read_config()
-    tuned = launch.resolve_settings({"init_from": "video", "dataset": "morse", "data_dir": ROOT})
+    tuned = launch.resolve_settings({"init_from": "video", "dataset": "vimeo90k", "data_dir": ROOT})
     assert (tuned.arch, tuned.options) == (origin.arch, origin.options)
     assert (tuned.loss.error, tuned.loss.ssim_weight) == (
         origin.loss.error,
         origin.loss.ssim_weight,
     )
     assert (tuned.data.context, tuned.training.learning_rate) == (origin.data.context, 5e-4)
-    assert tuned.data.data_dir == str(ROOT) and tuned.data.horizon == 18
+    assert tuned.data.data_dir == str(ROOT) and tuned.data.horizon == 1
     own = launch.resolve_settings({"init_from": "video", "error": "l1", "learning_rate": 0.1})
     assert (own.loss.error, own.training.learning_rate) == ("l1", 0.1)
+
+
+def test_a_weight_for_eic_switches_it_on():
+    assert launch.resolve_settings({"eic_weight": 0.1}).training.interpolator == "default"
+    assert launch.resolve_settings({"eic_weight": 0}).training.interpolator == "none"
+
+
+def test_help_shows_the_defaults_of_the_chosen_data_set(capsys):
+    assert cli.main(["train", "--dataset=morse", "--help"]) == 0
+    text = capsys.readouterr().out
+    assert "--width=308\n" in text and "--transform_input=phase\n" in text
+    assert text.index("Loss:") < text.index("--error=l2") < text.index("Options of fdtn_fc:")
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -5,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks import optical_flow
-from reproduce import plan, published, tables
-from tests.helpers import ROOT, pan, psnr
+from benchmarks import nowcast, optical_flow
+from reproduce import experiment, plan, published, tables
+from tests.helpers import ROOT, pan, psnr, write_images
 
 
 def test_the_plan_has_every_row_of_both_papers(tmp_path):
@@ -26,6 +27,32 @@ def test_a_run_is_trained_scored_and_tabled_once(tmp_path):
     result = json.loads((tmp_path / "morse_no_transform/result.json").read_text())
     error = result["scores"]["morse"]["model"]["mean"]["mse"]
     assert f"| morse_no_transform | {error:.5f} | 0 | 1 |" in (tmp_path / "tables.md").read_text()
+
+
+def test_scores_are_made_again_when_the_test_data_changes(tmp_path, monkeypatch):
+    numbers = itertools.count(1)
+    monkeypatch.setattr(
+        experiment, "_fdtn", lambda *_: json.dumps({"models": {"a": next(numbers)}})
+    )
+    (tmp_path / "result.json").write_text('{"scores": {}}')
+
+    def scored(folder):
+        run = experiment.Experiment(tmp_path, [], {"mine": [f"--data_dir={tmp_path / folder}"]})
+        was_valid = run.result() is not None
+        run.score()
+        return was_valid, run.result()["scores"]["mine"]["model"]
+
+    write_images(tmp_path / "clips", pan(2))
+    assert [scored("clips"), scored("clips")] == [(False, 1), (True, 1)]
+    write_images(tmp_path / "clips", pan(3))
+    assert [scored("clips"), scored("other")] == [(False, 2), (False, 3)]
+
+
+def test_the_nowcast_benchmark_scores_known_places_only():
+    rain = np.tile([5.0, 5.0, -15.0, np.nan], (19, 1, 1))
+    guess = np.tile([2.0, np.nan, -15.0, 30.0], (12, 1, 1))
+    rmse, csi, _ = nowcast.score(lambda frames, steps: guess, rain)
+    np.testing.assert_allclose([rmse, csi], [[np.sqrt((3**2 + 20**2) / 3)] * 3, [0.5] * 3])
 
 
 def test_published_figures_stand_in_columns_of_their_own(tmp_path):

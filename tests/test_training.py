@@ -13,8 +13,11 @@ import pytest
 
 import fdtn_tf
 from fdtn_tf import catalog, cli
+from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.models import storage
 from fdtn_tf.runs import Run
+from fdtn_tf.training import samples
+from fdtn_tf.training.fit import create_trainer
 from tests.helpers import FDTN, TINY, perturbed, weights_of
 
 LONG = [*TINY, "--train_steps=120", "--validate_every=10"]
@@ -96,9 +99,34 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_weights(tmp_path, refusal
     assert np.isfinite(weights_of(Run(tmp_path))).all()
 
 
-def test_max_minutes_ends_with_usable_weights(tmp_path, fdtn):
-    result = fdtn("train", *TINY, f"--run_dir={tmp_path}", "--max_minutes=0.001")
+def test_max_minutes_ends_with_usable_weights_and_says_so(tmp_path, capsys):
+    assert cli.main(["train", *TINY, f"--run_dir={tmp_path}", "--max_minutes=0.001"]) == 0
+    out, err = capsys.readouterr()
+    result = json.loads(out)
     assert result["best"]["step"] == 1 and weights_of(Run(tmp_path)).size
+    assert not result["finished"] and "Stopped early at step 1 of 3,000" in err
+    assert "on the CPU" in err or "on the GPU" in err
+
+
+def test_the_gains_are_over_copying_and_over_the_first_weights(whole):
+    settings = whole.read_config()
+    result = fdtn_tf.train(run_dir=whole.folder, **settings.flat())  # Has nothing left to do.
+    clips = batch_maker(settings.data, "validation")(0)
+    seen, truth = clips[:, :2], clips[:, 2:]
+
+    def decibels(frames):
+        return np.mean(-10 * np.log10(np.mean((frames - truth) ** 2, axis=(2, 3, 4))))
+
+    first, best = create_trainer(settings).network, fdtn_tf.load_keras(whole.folder)
+    start, end = (decibels(network(seen, steps=2)) for network in (first, best))
+    assert result.finished and result.gain_over_start == pytest.approx(end - start, abs=1e-3)
+    assert result.gain_over_copying == pytest.approx(end - decibels(seen[:, 1:]), abs=1e-3)
+
+
+def test_the_samples_are_of_clips_that_move():
+    clips = np.zeros((32, 3, 4, 4, 1), np.float32)
+    clips[20:28, -1] = 1
+    assert samples.moving_clips([clips[:16], clips[16:]])[:, -1].all()
 
 
 def test_fine_tuning_starts_from_a_preset_and_its_options(tmp_path, fdtn):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from absl import flags
 
-from fdtn_tf.cli import signals
+from fdtn_tf.cli import plugins, signals
 from fdtn_tf.cli.parsing import parse
 from fdtn_tf.errors import FdtnError, check_name
 
@@ -36,9 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         check_name("command", name, COMMANDS)
         command = importlib.import_module(f"fdtn_tf.cli.{name}")
         values = flags.FlagValues()
+        plugins.load(values, rest, command.__name__)
         command.define(values)
         if {"--help", "-h"} & set(rest):
-            print(f"{command.__doc__}\n{values.module_help(command)}")
+            own_help = getattr(command, "help_text", None)
+            listing = own_help(values, rest) if own_help else values.module_help(command)
+            print(f"{command.__doc__}\n{listing}")
         else:
             with signals.handled_by(signals.interrupt):
                 command.run(values, *parse(values, rest, command.POSITIONALS))

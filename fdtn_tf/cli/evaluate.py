@@ -2,9 +2,12 @@
 
 Prints MSE, MAE, PSNR, SSIM and MS-SSIM per step as one JSON object. Predictors stand beside
 copying the last frame and a black one, and interpolators beside averaging their two frames.
+Clips that a model has trained on are left out. A terminal also gets a short table, on stderr.
 """
 
 import json
+import os
+import sys
 from pathlib import Path
 
 from absl import flags
@@ -13,10 +16,14 @@ from fdtn_tf import catalog, files
 from fdtn_tf.cli import parsing
 from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import MAX_STEPS, DataConfig, EvaluationConfig
-from fdtn_tf.errors import mismatch
+from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.evaluation import table
 
 POSITIONALS = ()
-_DATA = ("data_dir", "context", "height", "width", "channels", "short_side")
+_DATA = (
+    *("data_dir", "context", "height", "width", "channels", "short_side"),
+    *("axes", "key", "value_range"),
+)
 
 
 def define(values: flags.FlagValues) -> None:
@@ -39,12 +46,28 @@ def run(values: flags.FlagValues) -> None:
     if values.steps:
         data["horizon"] = values.steps
     settings = EvaluationConfig(**parsing.given(values, EvaluationConfig.names()))
-    page = Path(values.report, "index.html").expanduser() if values.report else None
+    page = files.user_path(values.report, "index.html") if values.report else None
     if page:
-        if page.parent.is_file():
-            raise mismatch("report", "a folder", f"the file {page.parent}")
-        files.check_free(page, values.overwrite)
+        _check_writable(page, values.overwrite)
+        write_report = catalog.resolve("fdtn_tf.evaluation.report:write_report")
+    elif values.overwrite:
+        raise FdtnError("--overwrite has no effect without --report.")
     board = catalog.resolve("fdtn_tf.evaluation.evaluate:evaluate")(values.model, settings, **data)
-    print(json.dumps(board.summary()), flush=True)
+    summary = board.summary()
+    print(json.dumps(summary), flush=True)
+    if sys.stderr.isatty():
+        print(f"\n{table.as_text(summary)}", file=sys.stderr)
+    for note in board.notes:
+        print(note, file=sys.stderr)
     if page:
-        catalog.resolve("fdtn_tf.evaluation.report:write_report")(board, page)
+        write_report(board, page)
+        print(f"The report is in {page}.", file=sys.stderr)
+
+
+def _check_writable(page: Path, overwrite: bool) -> None:
+    nearest = next(folder for folder in page.absolute().parents if folder.exists())
+    if not nearest.is_dir():
+        raise mismatch("report", "a folder", f"the file {nearest}")
+    if not os.access(nearest, os.W_OK):
+        raise mismatch("report", "a folder that can be written to", nearest)
+    files.check_free(page, overwrite)

@@ -41,14 +41,14 @@ def given(values: flags.FlagValues, names: Iterable[str]) -> dict[str, Any]:
 def parse(values: flags.FlagValues, arguments: Sequence[str], names: Sequence[str]) -> list[str]:
     """Parses `arguments` into `values`, and returns the positional ones, called `names`."""
     values.set_gnu_getopt()
-    _, *positionals = values(["fdtn", *_expand(arguments)])
+    _, *positionals = values(["fdtn", *expand(arguments)])
     if len(positionals) != len(names):
         expected = " ".join([*names, "and flags"]) if names else "flags only"
         raise mismatch("Arguments", expected, shlex.join(positionals) or "flags only")
     return positionals
 
 
-def _expand(arguments: Iterable[str], inside: tuple[Path, ...] = ()) -> Iterator[str]:
+def expand(arguments: Iterable[str], inside: tuple[Path, ...] = ()) -> Iterator[str]:
     """Replaces each flagfile by its lines. absl's own reader trips on a byte order mark."""
     rest = iter(arguments)
     for argument in rest:
@@ -60,4 +60,4 @@ def _expand(arguments: Iterable[str], inside: tuple[Path, ...] = ()) -> Iterator
         if file in inside:
             raise FdtnError(f"The flagfile {file} includes itself.")
         flagged = [line for line in files.read_lines(file) if not line.startswith(("#", "//"))]
-        yield from _expand(flagged, (*inside, file))
+        yield from expand(flagged, (*inside, file))

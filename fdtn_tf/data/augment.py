@@ -1,6 +1,6 @@
 """Crops of footage, and variations that supply what calm clips lack.
 
-Clips are uint8 `[T, H, W, C]`.
+Clips are `[T, H, W, C]` from 0 to 255: uint8, or float32 if the footage has more than 8 bits.
 """
 
 import string
@@ -94,6 +94,8 @@ def _busy_crop(rng: np.random.Generator, clip: np.ndarray, config: DataConfig) -
 def _regrade(rng: np.random.Generator, clip: np.ndarray) -> np.ndarray:
     """A copy with one random gamma and gain on all frames."""
     gamma, gain = log_uniform(rng, 0.7, 1.4), rng.uniform(0.7, 1.15)
+    if clip.dtype != np.uint8:
+        return 255 * (gain * (clip.clip(0) / 255) ** gamma).clip(0, 1).astype(np.float32)
     levels = gain * (np.arange(256) / 255) ** gamma
     table = np.rint(255 * levels.clip(0, 1)).astype(np.uint8)
     return cv2.LUT(clip.reshape(len(clip), -1), table).reshape(clip.shape)

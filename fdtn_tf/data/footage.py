@@ -1,4 +1,4 @@
-"""The contract of footage: single uint8 clips of any size, which are cropped and augmented."""
+"""The contract of footage: single clips of any size, which are cropped and augmented."""
 
 import abc
 import dataclasses
@@ -17,6 +17,8 @@ class FootageSampler(Sampler):
     def clip(self, rng: np.random.Generator, number: int) -> np.ndarray:
         """uint8 `[config.clip_length, H, W, config.channels]`, of any height and width.
 
+        Footage of more than 8 bits is float32 on the same scale, from 0 to 255.
+
         Args:
             rng: This clip's own random numbers.
             number: The clip's place in the endless series, counted from 0 over all batches.
@@ -30,7 +32,7 @@ class FootageSampler(Sampler):
         for frames, row in zip(batch, rows, strict=True):
             rng = row_rngs[row]
             clip = self.clip(rng, index * config.batch_size + row)
-            if self.split == "train":
+            if self.split == "train" and config.augment:
                 frames[:] = augment.edit(rng, augment.vary(rng, clip, config), config.context)
             else:
                 frames[:] = augment.crop(rng, clip, config)
@@ -54,6 +56,13 @@ class _Mixture(FootageSampler):
         super().__init__(main.config, main.split)
         self.main, self.added = main, added
         self.main_rows, self.added_rows = main.config.batch_size - added_rows, added_rows
+
+    def used(self) -> dict[str, int]:
+        return self.main.used() if self.main_rows else {}
+
+    def describe(self) -> str:
+        share = f"{self.added_rows} of every {self.config.batch_size} clips"
+        return f"{self.main.describe()}, with generated scenes as {share}"
 
     def clip(self, rng: np.random.Generator, number: int) -> np.ndarray:
         # Each part numbers its own clips without gaps.

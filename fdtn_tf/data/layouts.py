@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fdtn_tf import files
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data import splits
+from fdtn_tf.data import marks, splits
 from fdtn_tf.data.library import Library
 from fdtn_tf.errors import mismatch
 
@@ -37,7 +37,7 @@ def vimeo90k(config: DataConfig, split: str) -> Library:
 
 def ucf101(config: DataConfig, split: str) -> Library:
     """Split 1: from its lists if they are there, else by the group numbers that they follow."""
-    root = Path(config.data_dir).expanduser()
+    root = files.user_path(config.data_dir)
     clips = _find(config, "CLASS/v_CLASS_gNN_cNN.avi", "v_*_g*_c*.[aA][vV][iI]", depth=2)
     # By file name alone, since the lists and the folders differ in letter case.
     names = {file.name.lower(): file.relative_to(root).as_posix() for file in clips}
@@ -65,8 +65,8 @@ def ucf101(config: DataConfig, split: str) -> Library:
 
 def kitti(config: DataConfig, split: str) -> Library:
     """The left camera of raw drives and odometry sequences, in colour where there is colour."""
-    root = Path(config.data_dir).expanduser()
-    found = _find(config, "DRIVE/image_02/data or sequences/NN/image_2", "image_*", depth=3)
+    root = files.user_path(config.data_dir)
+    found = _find(config, "DRIVE/image_02/data or sequences/NN/image_2", "image_*", depth=4)
     names = []
     for folder in sorted({camera.parent for camera in found}):
         cameras = [folder / camera for camera in _KITTI_CAMERAS if (folder / camera).is_dir()]
@@ -74,7 +74,9 @@ def kitti(config: DataConfig, split: str) -> Library:
             names.append(cameras[0].relative_to(root).as_posix())
 
     def drive(name: str) -> str:
-        return re.sub(r"(_sync|_extract)?/?image_\d+(/data)?$", "", name).rpartition("/")[2]
+        """The same for an odometry sequence as for the raw drive that it is cut from."""
+        folder = re.sub(r"(_sync|_extract)?/?image_\d+(/data)?$", "", name).rpartition("/")[2]
+        return (marks.public_source(root / name) or folder).removeprefix("kitti ")
 
     # Odometry has an official test split, and the raw drives have none.
     test = [
@@ -84,11 +86,14 @@ def kitti(config: DataConfig, split: str) -> Library:
 
 
 def _find(config: DataConfig, expected: str, pattern: str, depth: int) -> list[Path]:
-    """The matches at the least depth below `data_dir` that has any."""
-    root = Path(config.data_dir).expanduser()
-    for level in range(depth + 1 if config.data_dir else 0):
-        if matches := sorted(root.glob("[!._]*/" * level + pattern)):
-            return [match for match in matches if not match.name.startswith(".")] or matches
+    """The matches down to `depth` folders below `data_dir`, the shallowest first."""
+    root = files.user_path(config.data_dir)
+    levels = range(depth + 1 if config.data_dir else 0)
+    matches = [
+        match for level in levels for match in sorted(root.glob("[!._]*/" * level + pattern))
+    ]
+    if visible := [match for match in matches if not match.name.startswith(".")]:
+        return visible
     received = f"{root}, which has none" if root.exists() else f"{root}, which is missing"
     raise mismatch(
         f"data_dir of {config.dataset}", expected, received if config.data_dir else "none"

@@ -1,23 +1,25 @@
 """Clips from any number of files, in memory and time that do not depend on that number."""
 
+import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from fdtn_tf.config import DataConfig
-from fdtn_tf.data import augment
-from fdtn_tf.data.contract import Example
-from fdtn_tf.data.failures import Failures
+from fdtn_tf.config import DataConfig, RunConfig, TrainingConfig
+from fdtn_tf.data import augment, marks
+from fdtn_tf.data.batches import open_sampler
+from fdtn_tf.data.contract import Survey
 from fdtn_tf.data.footage import FootageSampler
 from fdtn_tf.data.segments import SegmentCache
+from fdtn_tf.data.stored import StoredSampler
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.media.footage import Footage
-from fdtn_tf.media.frames import to_unit
+from fdtn_tf.media import arrays
 from fdtn_tf.media.read import open_footage
+from fdtn_tf.seen import WHOLE
 
 _STRIDES = (1, 1, 1, 1, 1, 2, 2, 2, 3)  # Skipping frames in training makes calm footage faster.
 _UNEVEN_CHANCE = 0.1  # Of a fractional stride, which repeats or drops frames as a new rate does.
@@ -26,9 +28,12 @@ _POOL = 256  # Segments that training draws from at any one time.
 _FIRST_POOL = 8  # The pool starts small, so that the first steps wait for little decoding.
 _HELD_OUT_SEGMENTS = 12  # At least. Few sources give several each, from different times.
 _SURVEY_CLIPS = 8  # Per source.
+# Clips are drawn from the pool at random, so with a reuse of n, a share exp(-n) of the segments is
+# missed. Below this reuse, it is better to take each segment exactly once.
+_LEAST_POOLED_REUSE = 5
 
 
-class Library(FootageSampler):
+class Library(StoredSampler, FootageSampler):
     """Draws from each of `sources` equally often.
 
     Decoding takes longer than a training step, so clips are cut from segments, which are decoded
@@ -44,17 +49,17 @@ class Library(FootageSampler):
     """
 
     def __init__(self, config: DataConfig, split: str, sources: Sequence[str], part: str) -> None:
-        super().__init__(config, split)
-        self.sources, self.part = sources, part
+        super().__init__(config, split, sources, part)
         self.cache = SegmentCache(config.short_side, config.channels)
         self._open = functools.lru_cache(2 * _POOL)(lambda name: open_footage(Path(name)))
-        self._failures = Failures()
 
     def clip(self, rng: np.random.Generator, number: int) -> np.ndarray:
         """Frames of one segment, from a random start. Training also skips frames."""
         length = self.config.clip_length
         if self.split != "train":
             segment, stride = self._segment(number), 1
+        elif not self.config.augment:
+            segment, stride = self._segment(self._training_slot(rng, number)), 1
         else:
             segment = self._segment(self._training_slot(rng, number))
             widest = (len(segment) - 1) // (length - 1)
@@ -64,35 +69,45 @@ class Library(FootageSampler):
         start = rng.integers(len(segment) - stride * (length - 1))
         return segment[start::stride][:length]
 
-    def examples(self, limit: int, seed: int, crop: bool) -> Iterator[Example]:
-        """The clips of `survey`."""
-        rng = np.random.default_rng(seed)
-        for name, clip in itertools.islice(self.survey(self.config.clip_length), limit or None):
-            yield Example(name, to_unit(augment.crop(rng, clip, self.config) if crop else clip))
+    def length(self, name: str) -> int:
+        return self._open(name).length
 
-    def survey(self, length: int) -> Iterator[tuple[str, np.ndarray]]:
-        """Named uint8 clips `[length, H, W, C]`, evenly spread over every source."""
-        unusable = 0
-        for name in self.sources:
-            try:
-                for start, clip in self._spread_clips(self._open(name), length):
-                    yield f"{name} at frame {start}", clip
-            except (FdtnError, OSError) as error:
-                unusable += 1
-                if unusable == len(self.sources):
-                    raise self._none_usable(str(error)) from error
-                self._failures.report(name, str(error))
+    def marks(self, name: str) -> list[str]:
+        path = Path(name)
+        if path.is_dir():
+            content = marks.of_images(path)
+        elif path.suffix.lower() == ".npy":
+            content = marks.of_frames(frame.tobytes() for frame in self._open(name).frames())
+        else:
+            content = marks.of_file(path)
+        return [*marks.of_name(path), content]
 
-    def _spread_clips(self, footage: Footage, length: int) -> Iterator[tuple[int, np.ndarray]]:
-        first, last = self._span(footage, length)
-        found = False
-        for start in np.unique(np.linspace(first, last - length, _SURVEY_CLIPS, dtype=int)):
-            clip = self.cache.shrink(itertools.islice(footage.frames(int(start)), length))
-            if len(clip) == length:  # A video's length is an estimate, so it can end sooner.
-                found = True
-                yield int(start), clip
-        if not found:
-            raise self._too_short(footage, length)
+    def recorded(self, name: str) -> dict[str, int]:
+        """A public data set goes by its names alone, so that a start reads none of its files."""
+        is_public = self.config.dataset != "videos" and self.part == "all"
+        if is_public and (named := marks.of_name(Path(name))):
+            return dict.fromkeys(named, WHOLE)
+        return super().recorded(name)
+
+    def none_usable(self, cause: str) -> FdtnError:
+        if Path(self.sources[0]).suffix.lower() in arrays.SUFFIXES:
+            cause += " Arrays that are not pictures need --dataset=arrays."
+        return super().none_usable(cause)
+
+    def starts(self, first: int, last: int) -> list[int]:
+        return np.unique(np.linspace(first, last, _SURVEY_CLIPS, dtype=int)).tolist()
+
+    def scored_clip(
+        self, name: str, start: int, survey: Survey, rng: np.random.Generator
+    ) -> np.ndarray | None:
+        length = self.config.clip_length
+        frames = itertools.islice(self._open(name).frames(start), length)
+        clip = self.cache.shrink(frames, survey.own_channels)
+        if len(clip) < length:  # A video's length is an estimate, so it can end sooner.
+            return None
+        if survey.crop:
+            clip = augment.crop(rng, clip, self.config)
+        return clip / np.float32(255)
 
     def _training_slot(self, rng: np.random.Generator, number: int) -> int:
         oldest = number // self.config.reuse
@@ -117,9 +132,9 @@ class Library(FootageSampler):
                     skipped[name] = cause = str(error)
                 else:
                     for source, reason in skipped.items():
-                        self._failures.report(source, reason)
+                        self.failures.report(source, reason)
                     return segment
-        raise self._none_usable(cause)
+        raise self.none_usable(cause)
 
     def _place(self, slot: int) -> float:
         """Where a slot's segment lies in its source, from 0 at the start to 1 at the end."""
@@ -131,47 +146,38 @@ class Library(FootageSampler):
 
     def _read(self, name: str, place: float) -> np.ndarray:
         length = self.config.clip_length
-        with self._failures.remembered(name):
+        with self.failures.remembered(name):
             footage = self._open(name)
-        first, last = self._span(footage, length)
+        first, last = self.span(name)
         # Training needs room for its widest stride.
         least = max(_SEGMENT, max(_STRIDES) * length) if self.split == "train" else 2 * length
         pieces = max(1, (last - first) // least)
         piece = int(place * pieces)
         start = first + (last - first) * piece // pieces
         stop = first + (last - first) * (piece + 1) // pieces
-        with self._failures.remembered(f"{name} from frame {start}"):
+        with self.failures.remembered(f"{name} from frame {start}"):
             segment = self.cache.read(footage, start, stop)
             # The length is an estimate and frame rates vary, so a segment can turn out too short.
             while len(segment) < length:
                 if (start, stop) == (first, last):
-                    raise self._too_short(footage, length)
+                    raise self.too_short(name)
                 size = stop - start
                 start, stop = max(first, start - size), min(last, stop + size)
                 segment = self.cache.read(footage, start, stop)
         return segment
 
-    def _span(self, footage: Footage, length: int) -> tuple[int, int]:
-        """The first frame of `self.part` and the one after its last. It holds `length` frames."""
-        end = footage.length
-        held_out = max(length + 1, end // 10)
-        validation, test = max(0, end - 2 * held_out), max(0, end - held_out)
-        spans = {"train": (0, validation), "validation": (validation, test), "test": (test, end)}
-        first, last = spans.get(self.part, (0, end))
-        if last - first < length:
-            raise self._too_short(footage, length)
-        return first, last
 
-    def _too_short(self, footage: Footage, length: int) -> FdtnError:
-        needed = f"{length} frames"
-        if self.part != "all":
-            needed = f"{3 * length + 2} frames to split by time"
-        return FdtnError(
-            f"{footage.path} is too short: expected {needed}, received {footage.length}."
-        )
+def covering_reuse(config: RunConfig, given: Collection[str]) -> dict[str, int]:
+    """The data set's `reuse`, or a lower one if a run would otherwise not reach all its videos.
 
-    def _none_usable(self, cause: str) -> FdtnError:
-        return FdtnError(f"None of the {len(self.sources)} clips of this split is usable. {cause}")
+    A run of fewer steps than the default is taken for a trial, and gets no lower one for that.
+    """
+    library = open_sampler(dataclasses.replace(config.data, scenes_share=0), "train")
+    assert isinstance(library, Library)
+    steps = max(config.training.train_steps, TrainingConfig.train_steps)
+    clips = steps * config.data.batch_size * (1 - config.data.scenes_share)
+    covering = int(clips / len(library.sources))
+    return {"reuse": min(config.data.reuse, covering if covering >= _LEAST_POOLED_REUSE else 1)}
 
 
 def _cut_unevenly(

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fdtn_tf import files
 from fdtn_tf.config import DataConfig
 from fdtn_tf.data.contract import BatchSampler, Sampler
 from fdtn_tf.errors import FdtnError, mismatch
@@ -61,7 +62,7 @@ def _bouncing(digits: np.ndarray, config: DataConfig, split: str) -> Sampler:
 
 def load_digits(data_dir: str, split: str) -> np.ndarray:
     """uint8 `[N, 28, 28]`. Validation takes the last twelfth of MNIST's training digits."""
-    train, test = _read(Path(data_dir, "mnist.npz").expanduser()) if data_dir else _download()
+    train, test = _read(files.user_path(data_dir, "mnist.npz")) if data_dir else _download()
     cut = len(train) * 11 // 12
     parts = {"train": [train[:cut]], "validation": [train[cut:]], "test": [test]}
     return np.concatenate(parts.get(split, [train, test]))

@@ -1,12 +1,14 @@
 """The field's standard Moving MNIST (Srivastava et al., 2015): two digits in 64×64 pixels."""
 
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from fdtn_tf import files
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data.contract import BatchSampler, Example, Sampler
+from fdtn_tf.data.contract import BatchSampler, Example, Sampler, Survey
 from fdtn_tf.data.moving_mnist import font_digits, load_digits
 from fdtn_tf.errors import FdtnError, mismatch
 
@@ -17,7 +19,7 @@ _STEP = 0.1  # Per frame, as a share of the room that a digit has.
 
 def sampler(config: DataConfig, split: str) -> Sampler:
     """The test split is the official file if `data_dir` has it."""
-    file = Path(config.data_dir, OFFICIAL_TEST).expanduser()
+    file = files.user_path(config.data_dir, OFFICIAL_TEST)
     if split == "test" and config.data_dir and file.exists():
         return _Official(file, config)
     return _two_digits(load_digits(config.data_dir, split), config, split)
@@ -71,6 +73,9 @@ class _Official(Sampler):
         clips = self.clips[numbers, : config.clip_length][..., None] / np.float32(255)
         return clips.repeat(config.channels, axis=-1)
 
-    def examples(self, limit: int, seed: int, crop: bool) -> Iterator[Example]:
-        stored = len(self.clips)
-        return super().examples(min(limit or stored, stored), seed, crop)
+    def examples(self, survey: Survey) -> Iterator[Example]:
+        limit = min(survey.limit or len(self.clips), len(self.clips))
+        return super().examples(dataclasses.replace(survey, limit=limit))
+
+    def describe(self) -> str:
+        return f"the {len(self.clips):,} clips of {OFFICIAL_TEST}"

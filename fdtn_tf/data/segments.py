@@ -12,16 +12,17 @@ import numpy as np
 
 from fdtn_tf import files
 from fdtn_tf.media.footage import Footage
-from fdtn_tf.media.frames import to_bytes
+from fdtn_tf.media.frames import to_unit
 
 CACHE_BYTES = 6 * 2**30
-_VERSION = 2  # Raise it with any change to what decoding gives, so that no old segment is used.
+_VERSION = 4  # Raise it with any change to what decoding gives, so that no old segment is used.
 _LOCKS = 64  # Enough that two workers seldom share one by chance.
 
 
 class SegmentCache:
-    """Decodes footage to uint8 `[T, H, W, channels]`, shrunk to `short_side`. It is thread-safe.
+    """Decodes footage to `[T, H, W, channels]`, shrunk to `short_side`. It is thread-safe.
 
+    Values run from 0 to 255. They are uint8, or float32 if the footage has more than 8 bits.
     The key covers each file's size and time of change. When the cache is full, the older half goes.
     """
 
@@ -44,16 +45,20 @@ class SegmentCache:
             self._store(file, segment)
         return segment
 
-    def shrink(self, frames: Iterable[np.ndarray]) -> np.ndarray:
+    def shrink(self, frames: Iterable[np.ndarray], own_channels: bool = False) -> np.ndarray:
         """`frames` `[H, W, C]` as one clip in the cache's form. Nothing is stored or enlarged."""
         small = []
         for frame in frames:
-            frame = with_channels(to_bytes(frame), self.channels)
+            if frame.dtype != np.uint8:
+                frame = 255 * to_unit(frame).clip(0, 1)
+            if not own_channels:
+                frame = with_channels(frame, self.channels)
             scale = self.short_side / min(frame.shape[:2])
             if scale < 1:
                 frame = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             small.append(np.atleast_3d(frame))
-        return np.array(small, np.uint8)
+        # A folder can mix grey frames with coloured ones.
+        return np.array(np.broadcast_arrays(*small)) if small else np.empty(0, np.uint8)
 
     def _store(self, file: Path, segment: np.ndarray) -> None:
         with self._used_lock:

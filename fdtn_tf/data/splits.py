@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 
+from fdtn_tf import files
 from fdtn_tf.config import DataConfig
 from fdtn_tf.data.library import Library
 from fdtn_tf.errors import FdtnError
@@ -44,7 +45,9 @@ def library(
         chosen, part = list(names), split
     if not chosen:
         raise FdtnError(f"{config.data_dir} has no clips in the {split} split of {config.dataset}.")
-    return whole(config, split, config.data_dir, chosen, part)
+    result = whole(config, split, config.data_dir, chosen, part)
+    result.has_official_test = bool(official_test)
+    return result
 
 
 def whole(
@@ -54,6 +57,26 @@ def whole(
     root = os.path.expanduser(folder)  # noqa: PTH111 (strings are several times faster)
     paths = [root + os.sep + name if name else root for name in _shuffled(set(names))]
     return Library(config, split, paths, part)
+
+
+def outside(
+    validation_dir: str, data_dir: str, names: Sequence[str], held_out: Sequence[str]
+) -> list[str]:
+    """Those of `names` in `data_dir` that are not among the `held_out` of `validation_dir`.
+
+    One folder may lie inside the other, or link to its files.
+
+    Raises:
+        FdtnError: If none is left.
+    """
+    held_out_paths = {files.user_path(validation_dir, name).resolve() for name in held_out}
+    kept = [n for n in names if files.user_path(data_dir, n).resolve() not in held_out_paths]
+    if not kept:
+        raise FdtnError(
+            f"All of {data_dir} is in the validation_dir {validation_dir}, which leaves nothing to"
+            " train on. Without --validation_dir, a part of data_dir is held out."
+        )
+    return kept
 
 
 def _hold_out(sources: set[str], splits: Sequence[str]) -> dict[str, str]:

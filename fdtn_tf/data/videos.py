@@ -1,7 +1,6 @@
 """`videos`: the user's own folder of video files, frame folders and `.npy` files."""
 
-from pathlib import Path
-
+from fdtn_tf import files
 from fdtn_tf.config import DataConfig
 from fdtn_tf.data import splits
 from fdtn_tf.data.library import Library
@@ -10,20 +9,24 @@ from fdtn_tf.media.read import find_footage
 
 
 def sampler(config: DataConfig, split: str) -> Library:
-    """With `validation_dir`, that folder is held out, and all of `data_dir` is for training."""
-    if config.validation_dir:
-        folder = config.data_dir if split in ("train", "all") else config.validation_dir
-        return splits.whole(config, split, folder, _names(folder))
-    return splits.library(config, split, _names(config.data_dir))
+    """With `validation_dir`, that folder is held out, and the rest of `data_dir` trains."""
+    data_dir, validation_dir = config.data_dir, config.validation_dir
+    if not validation_dir:
+        return splits.library(config, split, _names("data_dir", data_dir))
+    held_out = _names("validation_dir", validation_dir)
+    if split in ("validation", "test"):
+        return splits.whole(config, split, validation_dir, held_out)
+    names = splits.outside(validation_dir, data_dir, _names("data_dir", data_dir), held_out)
+    return splits.whole(config, split, data_dir, names)
 
 
-def _names(folder: str) -> list[str]:
-    root = Path(folder).expanduser()
+def _names(flag: str, folder: str) -> list[str]:
+    root = files.user_path(folder)
     expected = "a folder of videos or frame folders"
     if not folder:
-        raise mismatch("data_dir", expected, "none")
+        raise mismatch(flag, expected, "none")
     names = find_footage(root)
     if not names:
         fault = "has none" if root.exists() else "is missing"
-        raise mismatch("data_dir", expected, f"{folder}, which {fault}")
+        raise mismatch(flag, expected, f"{folder}, which {fault}")
     return names

@@ -1,8 +1,10 @@
-"""Scores per frame. Frames are floats `[..., H, W, C]` in [0, 1]."""
+"""Scores per frame. Frames are floats `[..., H, W, C]`, and NaN in the truth is left out."""
 
 import cv2
 import numpy as np
 from skimage.metrics import structural_similarity
+
+from fdtn_tf.runtime.scaling import Scale
 
 HIGHEST_PSNR = 60.0  # Keeps identical frames from turning a mean into infinity.
 _PIXELS = (-3, -2, -1)
@@ -17,12 +19,23 @@ _TOO_SMALL = (_GAUSSIAN - 1) * 2 ** (len(_SCALE_WEIGHTS) - 1)
 
 def mse(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The mean squared error of each frame, `[...]`."""
-    return np.square(prediction - truth).mean(axis=_PIXELS, dtype=np.float64)
+    return _mean_where_known(np.square(prediction - truth), truth)
 
 
 def mae(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The mean absolute error of each frame, `[...]`."""
-    return np.abs(prediction - truth).mean(axis=_PIXELS, dtype=np.float64)
+    return _mean_where_known(np.abs(prediction - truth), truth)
+
+
+def _mean_where_known(
+    values: np.ndarray, truth: np.ndarray, axes: tuple[int, ...] = _PIXELS
+) -> np.ndarray:
+    """NaN for a frame whose truth is all missing."""
+    known = ~np.isnan(truth)
+    if known.all():
+        return values.mean(axis=axes, dtype=np.float64)
+    count = known.sum(axis=axes)
+    return values.sum(axis=axes, dtype=np.float64, where=known) / np.where(count, count, np.nan)
 
 
 def psnr(squared_error: np.ndarray) -> np.ndarray:
@@ -36,8 +49,21 @@ def ssim(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
     if min(shape[:-1]) < _WINDOW:
         return np.full(truth.shape[:-3], np.nan)
     pairs = zip(prediction.reshape(-1, *shape), truth.reshape(-1, *shape), strict=True)
-    values = [structural_similarity(a, b, data_range=1, channel_axis=-1) for a, b in pairs]
-    return np.reshape(values, truth.shape[:-3])
+    return np.reshape([_ssim_of_frame(*pair) for pair in pairs], truth.shape[:-3])
+
+
+def _ssim_of_frame(prediction: np.ndarray, truth: np.ndarray) -> float:
+    """Where the truth is missing, both frames are given the same value, and it is not counted."""
+    missing = np.isnan(truth)
+    if not missing.any():
+        return structural_similarity(prediction, truth, data_range=1, channel_axis=-1)
+    shared = np.nan_to_num(prediction)
+    pair = shared, np.where(missing, shared, truth)
+    _, local = structural_similarity(*pair, data_range=1, channel_axis=-1, full=True)
+    inner = (slice(_WINDOW // 2, -(_WINDOW // 2)),) * (truth.ndim - 1)
+    if not missing[inner].all():  # scikit-image leaves out the rim, where windows do not fit.
+        local, missing = local[inner], missing[inner]
+    return np.nan if missing.all() else float(local[~missing].mean())
 
 
 def ms_ssim(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -70,16 +96,24 @@ def _ms_ssim_of_plane(a: np.ndarray, b: np.ndarray) -> float:
     return result
 
 
-def score(prediction: np.ndarray, truth: np.ndarray) -> dict[str, np.ndarray]:
-    """`frame_mse` and `frame_mae` are sums over a frame, as work on Moving MNIST reports them."""
+def score(
+    prediction: np.ndarray, truth: np.ndarray, scale: Scale | None = None
+) -> dict[str, np.ndarray]:
+    """All scores of frames in [0, 1], or of fields that have a `scale`.
+
+    `frame_mse` and `frame_mae` are sums over a frame, as work on Moving MNIST reports them. The
+    errors of fields are in their own units, and their PSNR and SSIM are relative to `scale`.
+    """
     squared, absolute = mse(prediction, truth), mae(prediction, truth)
-    values = np.prod(truth.shape[-3:])
-    return {
-        "mse": squared,
-        "mae": absolute,
-        "psnr": psnr(squared),
-        "ssim": ssim(prediction, truth),
-        "ms_ssim": ms_ssim(prediction, truth),
-        "frame_mse": squared * values,
-        "frame_mae": absolute * values,
-    }
+    scores = {"mse": squared, "mae": absolute}
+    if scale:
+        if truth.shape[-1] > 1:
+            errors = np.square(prediction - truth)
+            scores["channel_mse"] = _mean_where_known(errors, truth, axes=(-3, -2))
+        unit = scale.to_unit(prediction), scale.to_unit(truth)
+        scores |= {"psnr": psnr(mse(*unit)), "ssim": ssim(*unit)}
+    else:
+        likeness = {"ssim": ssim(prediction, truth), "ms_ssim": ms_ssim(prediction, truth)}
+        scores |= {"psnr": psnr(squared)} | likeness
+    values = np.count_nonzero(~np.isnan(truth), axis=_PIXELS)
+    return scores | {"frame_mse": squared * values, "frame_mae": absolute * values}

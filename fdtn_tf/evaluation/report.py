@@ -1,11 +1,14 @@
-"""A scoreboard as one HTML page that needs no other file."""
+"""A scoreboard as one HTML page that needs no other file.
+
+Names stand in the page's text and never in its pictures, so that the browser finds their fonts.
+"""
 
 import base64
 import io
-import tempfile
-from fractions import Fraction
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import jinja2
@@ -13,79 +16,105 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fdtn_tf import files
-from fdtn_tf.evaluation import pictures
-from fdtn_tf.evaluation.methods import ScoredModel
+from fdtn_tf.evaluation import pictures, table
 from fdtn_tf.evaluation.scoreboard import Case, Scoreboard
-from fdtn_tf.media.footage import Playback
-from fdtn_tf.media.write import write_frames
 
-_TITLES = {"mse": "MSE", "mae": "MAE", "psnr": "PSNR (dB)", "ssim": "SSIM", "ms_ssim": "MS-SSIM"}
-_SUMS = {"frame_mse": "MSE per frame", "frame_mae": "MAE per frame"}
+# Okabe and Ito's, which colour-blind readers can tell apart.
+_MODEL_COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+_REFERENCE_COLOUR = "#666666"
+_CURVES = "psnr", "ssim", "ms_ssim", "rmse", "mse"
+_MOST_STEPS = 12  # Of an animation, to keep the page small.
+_MOST_ROWS = 200  # Of the lists of sources.
+_WIDEST_PANEL = 640  # Pixels.
+_WEBP_QUALITY = 92
 _ARROWS = 14  # Along the shorter side, at most.
 _ARROW_FRAMES = 4  # An arrow is as long as the motion of this many frames.
 
 
+class _View(NamedTuple):
+    """One model on one clip."""
+
+    model: str
+    case: Case
+    panels: dict[str, list[str]]  # For each of `pictures.PANELS`, an image per shown step.
+    motion: str | None
+
+
 def write_report(board: Scoreboard, file: Path) -> None:
-    """Writes the table, the curves, and animations of the first and the worst clips to `file`."""
+    """Writes the tables, the curves, and animations of the first and the worst clips to `file`."""
     summary = board.summary()
-    rows = [*summary["models"].items(), *summary["baselines"].items()]
-    sections = {"First clips": board.first, "Worst clips": board.worst}
+    rows, columns = table.rows(summary), table.columns(summary)
+    # The other baselines are so far off that their curves would flatten the rest.
+    colours = [*itertools.islice(itertools.cycle(_MODEL_COLOURS), len(board.models))]
+    lines = list(zip(rows, [*colours, _REFERENCE_COLOUR], strict=False))
+    curves = [name for name in _CURVES if name in columns and (name != "mse" or not board.scale)]
+    is_line = board.first[0].truth.shape[1] == 1
+    steps = [0] if is_line else pictures.shown_steps(summary["steps"], _MOST_STEPS)
+    sources = sorted(summary["sources"].items(), key=lambda row: min(row[1]["gain_db"].values()))
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True).render(
+    page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         summary=summary,
         rows=rows,
-        columns={k: title for k, title in (_TITLES | _SUMS).items() if k in rows[0][1]},
-        # A black frame is so far off that its curve would flatten the others.
-        curves=_curves([row for row in rows if row[1] is not summary["baselines"].get("black")]),
-        error_range=pictures.ERROR_RANGE,
-        sections={
-            title: [
-                (case, [_view(name, model, case) for name, model in board.models.items()])
-                for case in cases
-            ]
-            for title, cases in sections.items()
+        columns=columns,
+        baselines=table.BASELINES,
+        reference=board.reference,
+        noun="sequence" if board.scale else "video",
+        lines=lines,
+        curves={columns[name].title: _curve(name, lines) for name in curves},
+        sources=sources,
+        most_rows=_MOST_ROWS,
+        steps=[step + 1 for step in steps],
+        is_line=is_line,
+        error_range=pictures.ERROR_RANGE * (board.scale.span[0] if board.scale else 1),
+        first=[[_view(board, name, case, steps) for name in board.models] for case in board.first],
+        worst={
+            name: [_view(board, name, case, steps) for case in cases]
+            for name, cases in board.worst.items()
         },
     )
     # A file name need not be valid Unicode.
     files.write_text(file, page.encode(errors="replace").decode())
 
 
-def _curves(rows: list[tuple[str, Any]]) -> str:
-    shown = [metric for metric in _TITLES if metric in rows[0][1] and metric != "mae"]
-    figure = Figure((3.2 * len(shown), 3 + 0.2 * len(rows)), layout="constrained")
-    for axes, metric in zip(figure.subplots(1, len(shown)), shown, strict=True):
-        lines = [
-            axes.plot(range(1, len(scores[metric]) + 1), scores[metric], marker=".")[0]
-            for _, scores in rows
-        ]
-        axes.set(title=_TITLES[metric], xlabel="step")
-        axes.locator_params("x", integer=True, min_n_ticks=1)
-        axes.grid(alpha=0.3)
-    names = [name.encode(errors="replace").decode() for name, _ in rows]
-    for text in figure.legend(lines, names, loc="outside lower left", frameon=False).get_texts():
-        text.set_parse_math(False)
-    return _embedded(figure)
+def _curve(metric: str, lines: Sequence[tuple[table.Row, str]]) -> str:
+    figure = Figure((3.4, 2.6), layout="constrained")
+    axes = figure.subplots()
+    for row, colour in lines:
+        values = np.array(row.scores[metric], float)
+        style = "-" if row.is_model else "--"
+        axes.plot(range(1, len(values) + 1), values, color=colour, linestyle=style, marker=".")
+    axes.set(title=table.COLUMNS[metric].title, xlabel="step")
+    axes.locator_params("x", integer=True, min_n_ticks=1)
+    axes.grid(alpha=0.3)
+    return _embedded(figure, dpi=180)
 
 
-def _view(name: str, model: ScoredModel, case: Case) -> dict[str, str]:
-    tiles = pictures.panels(case.truth, model.method(case.seen, len(case.truth)))
-    with tempfile.TemporaryDirectory() as folder:
-        frames, gif = np.concatenate(tiles, axis=2), Path(folder, "clip.gif")
-        write_frames(gif, frames, len(frames), Playback(Fraction(4)))
-        view = {"name": name, "animation": _data_url(gif.read_bytes(), "gif")}
-    if model.predictor and model.description.measures_motion:
-        view["motion"] = _arrows(case.seen[-1], model.predictor.motion(case.seen), tiles.shape)
-    return view
+def _view(board: Scoreboard, name: str, case: Case, steps: Sequence[int]) -> _View:
+    model = board.models[name]
+    frames = [case.seen, case.truth, model.method(case.seen, len(case.truth))]
+    if board.scale:
+        frames = [board.scale.to_unit(each)[..., :1] for each in frames]
+    seen, truth, prediction = frames
+    tiles = pictures.panels(truth, prediction)[:, steps]
+    panels = {
+        title: list(map(_webp, row)) for title, row in zip(pictures.PANELS, tiles, strict=True)
+    }
+    motion = None
+    if model.motion and truth.shape[1] > 1:
+        backdrop = np.nan_to_num(seen[-1]).clip(0, 1)
+        motion = _arrows(backdrop, model.motion(case.seen), tiles.shape[2:4])
+    return _View(name, case, panels, motion)
 
 
-def _arrows(frame: np.ndarray, field: np.ndarray, tile: tuple[int, ...]) -> str:
-    """`field` over `frame` as arrows, in the size of `tile`."""
+def _arrows(frame: np.ndarray, field: np.ndarray, size: Sequence[int]) -> str:
+    """`field` over `frame` as arrows, in the proportions of `size` `(H, W)`."""
     height, width = frame.shape[:2]
     if (share := _ARROWS / min(field.shape[:2])) < 1:
         field = cv2.resize(field, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
-    figure = Figure((tile[3] / 100, tile[2] / 100))
+    figure = Figure((3.2, 3.2 * size[0] / size[1]))
     axes = figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[])
-    axes.imshow(0.6 * np.broadcast_to(frame, (height, width, 3)), aspect="auto")
+    shown = frame if frame.shape[2] == 3 else frame[..., :1].repeat(3, axis=2)
+    axes.imshow(0.6 * shown, aspect="auto")
     y, x = (
         (np.arange(cells) + 0.5) * side / cells - 0.5
         for cells, side in zip(field.shape, (height, width), strict=False)
@@ -94,11 +123,18 @@ def _arrows(frame: np.ndarray, field: np.ndarray, tile: tuple[int, ...]) -> str:
     axes.quiver(
         x, y, field[..., 1], field[..., 0], scale=1 / _ARROW_FRAMES, scale_units="xy", **style
     )
-    return _embedded(figure)
+    return _embedded(figure, dpi=100)
 
 
-def _embedded(figure: Figure) -> str:
-    figure.savefig(image := io.BytesIO(), format="png", dpi=100)
+def _webp(tile: np.ndarray) -> str:
+    if (share := _WIDEST_PANEL / max(tile.shape[:2])) < 1:
+        tile = cv2.resize(tile, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
+    image = cv2.imencode(".webp", tile[..., ::-1], [cv2.IMWRITE_WEBP_QUALITY, _WEBP_QUALITY])[1]
+    return _data_url(image.tobytes(), "webp")
+
+
+def _embedded(figure: Figure, dpi: int) -> str:
+    figure.savefig(image := io.BytesIO(), format="png", dpi=dpi)
     return _data_url(image.getvalue(), "png")
 
 

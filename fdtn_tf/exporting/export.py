@@ -43,6 +43,9 @@ def export_network(network: Network, config: RunConfig, path: Path, export: Expo
     if export.format == "tflite" and not isinstance(network, FramePredictor):
         raise mismatch(f"The format for {config.arch}, an interpolator", "saved_model", "tflite")
     export = dataclasses.replace(export, steps=export.steps or config.data.horizon)
+    if config.data.value_range:  # Fields are smooth, and have the channels of training.
+        channels = export.channels or (network.frame_shape[2] if export.height else 0)
+        export = dataclasses.replace(export, smooth=True, channels=channels)
     write = tflite.write if export.format == "tflite" else saved_model.write
     clips = verify.probe_clips(network, config, export)
     with files.staged(path) as draft:

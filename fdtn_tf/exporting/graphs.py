@@ -19,8 +19,11 @@ def describe(network: Network, config: RunConfig, smooth: bool, **changes: Any) 
     fields: dict[str, Any] = {
         "frame_shape": None if network.any_size else network.frame_shape,
         "trained_on": config.trained_on,
+        "seen": config.seen,
         "interpolates": not isinstance(network, FramePredictor),
     }
+    if limits := config.data.value_limits:
+        fields |= {"takes_fields": True, "value_range": limits}
     if isinstance(network, FramePredictor):
         fields |= {
             "renderer": network.renderer,

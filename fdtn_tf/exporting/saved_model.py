@@ -36,8 +36,10 @@ def write(
         signatures = steps.signatures | serving.predictor_signatures(steps, shape, export.steps)
         changes = {"renderer": "direct", "batches": True, "steps": export.steps}
         description = describe(network, config, export.smooth, frame_shape=fixed, **changes)
-        images = tf.io.encode_png(np.uint8(255 * seen)).numpy()
-        requests = {WHOLE_CLIP: {"frames": seen}, serving.ENCODED: {"images_bytes": images}}
+        requests = {WHOLE_CLIP: {"frames": seen}}
+        if serving.ENCODED in signatures:
+            images = tf.io.encode_png(np.uint8(255 * seen)).numpy()
+            requests[serving.ENCODED] = {"images_bytes": images}
     save(network, signatures, folder)
     (folder / SAVED_MODEL_ASSET).parent.mkdir()
     (folder / SAVED_MODEL_ASSET).write_text(description.to_json())

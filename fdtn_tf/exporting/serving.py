@@ -35,6 +35,8 @@ def predictor_signatures(steps: StepGraphs, shape: Shape, count: int) -> dict[st
         images = tf.map_fn(one_clip, inputs["images_bytes"])
         return {"prediction_bytes": tf.ensure_shape(images, [None, count])}
 
+    if shape[2] not in (None, 1, 3):  # No image has such channels.
+        return {WHOLE_CLIP: clips}
     return {WHOLE_CLIP: clips, ENCODED: trace(encoded, tf.string, images_bytes=[None, None])}
 
 
@@ -51,9 +53,10 @@ def _checked(frames: tf.Tensor) -> tf.Tensor:
     shape = tf.shape(frames)
     rules = {
         "at least 2 frames": shape[1] >= 2,
-        "1 or 3 channels last": tf.equal(shape[4], 1) | tf.equal(shape[4], 3),
         "values in [0, 1]": tf.reduce_all(tf.abs(frames - 0.5) <= 0.501),
     }
+    if frames.shape[4] is None:  # A fixed number is checked by the signature itself.
+        rules["1 or 3 channels last"] = tf.equal(shape[4], 1) | tf.equal(shape[4], 3)
     received = ["received shape", shape, "values from", tf.reduce_min(frames), "to"]
     checks = [
         tf.debugging.Assert(holds, [f"Expected {rule};", *received, tf.reduce_max(frames)], 5)

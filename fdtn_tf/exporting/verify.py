@@ -22,7 +22,7 @@ _PIXELS = 1_500_000  # Per time step, over all clips.
 def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np.ndarray:
     """Generated clips like those of training, in a size that the export takes."""
     shape = export.frame_shape(network.frame_shape, network.any_size)
-    row = catalog.dataset(config.data.dataset)
+    row = catalog.DATASETS.get(config.data.dataset, catalog.OWN_DATASET)
     # The usual size is also the one at which a GPU export sees what the Keras model sees.
     height, width, channels = shape or (256, 448, 3)
     data = dataclasses.replace(
@@ -51,9 +51,10 @@ def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path
     else:
         expected = network(seen, steps=steps, smooth=export.smooth).numpy()
         predictor = open_predictor(path)
-        results = [np.stack([list(predictor.iterate(clip, steps)) for clip in seen])]
+        results = [np.stack([list(predictor.iterate(clip, steps, field=False)) for clip in seen])]
         if whole := predictor.description.steps:
-            results.append(np.stack([predictor.predict(clip, whole)[:steps] for clip in seen]))
+            futures = [predictor.predict(clip, whole, field=False) for clip in seen]
+            results.append(np.stack(futures)[:, :steps])
     difference = max(float(np.abs(result - expected).max()) for result in results)
     before, *after = (
         metrics.psnr(metrics.mse(each, truth)).mean() for each in (expected, *results)

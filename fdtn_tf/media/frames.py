@@ -10,19 +10,25 @@ from fdtn_tf.errors import mismatch
 _ROUNDING = 1e-3  # Floats may leave [0, 1] by this much, as they do after resampling.
 
 
-def check_frames(frames: np.ndarray, *layouts: str) -> None:
-    """Refuses anything but grey or RGB frames in one of `layouts`, such as `"THWC"`."""
-    if frames.ndim not in map(len, layouts) or frames.shape[-1] not in (1, 3) or not frames.size:
+def check_frames(frames: np.ndarray, *layouts: str, channels: Sequence[int] = (1, 3)) -> None:
+    """Refuses frames that are not in one of `layouts`, such as `"THWC"`, or are no pictures."""
+    if frames.ndim not in map(len, layouts) or frames.shape[-1] not in channels or not frames.size:
         shapes = " or ".join(f"[{', '.join(layout)}]" for layout in layouts)
-        raise mismatch("Frames", f"{shapes} with 1 or 3 channels last", f"shape {frames.shape}")
+        counts = " or ".join(map(str, channels))
+        raise mismatch("Frames", f"{shapes} with {counts} channels last", f"shape {frames.shape}")
     check_size(*frames.shape[-3:-1])
     if frames.dtype.kind == "f":
-        low, high = frames.min(), frames.max()
-        if not (low >= -_ROUNDING and high <= 1 + _ROUNDING):
+        if not is_in_unit_range(frames):
+            low, high = frames.min(), frames.max()
             received = "NaN" if np.isnan(low) else f"values from {low:g} to {high:g}"
             raise mismatch("Float frames", "values in [0, 1]", received)
     elif frames.dtype not in (np.uint8, np.uint16):
         raise mismatch("Frames", "uint8, uint16 or floats", frames.dtype)
+
+
+def is_in_unit_range(frames: np.ndarray) -> bool:
+    """Whether all of the floats are in [0, 1]. NaN is not."""
+    return bool(frames.min() >= -_ROUNDING and frames.max() <= 1 + _ROUNDING)
 
 
 def check_size(height: int, width: int) -> None:

@@ -4,6 +4,7 @@ from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.conv_pgp import ConvPGP
 from fdtn_tf.models.dual_motion_gan import DualMotionGAN
 from fdtn_tf.models.fdtn import ConvFDTN, DenseFDTN
+from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.models.local_fdtn import LocalFDTN
 from fdtn_tf.models.vln import VideoLadderNetwork
 
@@ -12,6 +13,7 @@ __all__ = [
     "ConvPGP",
     "DenseFDTN",
     "DualMotionGAN",
+    "FrameByFrame",
     "FramePredictor",
     "LocalFDTN",
     "VideoLadderNetwork",

@@ -22,7 +22,7 @@ class Network(keras.Model, Generic[Options]):
         **options: The fields of `options_type`, and Keras's own arguments.
     """
 
-    options_type: type[Options]
+    options_type: type[Options] = Settings  # type: ignore[assignment]  # No options.
     any_size: ClassVar[bool] = False  # Whether it also takes frames of other shapes.
 
     def __init__(

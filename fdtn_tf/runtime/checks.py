@@ -11,14 +11,23 @@ from fdtn_tf.media.frames import check_frames
 from fdtn_tf.runtime.description import Description
 
 
-def checked_frames(description: Description, frames: ArrayLike, *layouts: str) -> np.ndarray:
-    """`frames` as an array in one of `layouts`, such as `"THWC"`, that suits the model."""
+def as_array(frames: ArrayLike) -> np.ndarray:
+    """`frames` as a plain array. What a masked array hides becomes NaN."""
+    if isinstance(frames, np.ma.MaskedArray) and np.ma.is_masked(frames):
+        return np.where(frames.mask, np.float32(np.nan), frames.data)
     try:
-        array = np.asarray(frames)
+        return np.asarray(frames)
     except ValueError as error:
         raise mismatch("Frames", "all of one size", "mixed sizes") from error
-    check_frames(array, *layouts)
-    if (shape := description.frame_shape) not in (None, array.shape[-3:]):
+
+
+def checked_frames(description: Description, frames: ArrayLike, *layouts: str) -> np.ndarray:
+    """`frames` as an array in one of `layouts`, such as `"THWC"`, that suits the model."""
+    array, shape = as_array(frames), description.frame_shape
+    check_frames(
+        array, *layouts, channels=shape[2:] if shape and shape[2] not in (1, 3) else (1, 3)
+    )
+    if shape not in (None, array.shape[-3:]):
         expected = f"(H, W, C) = {shape}"
         raise mismatch("This model has a fixed frame size", expected, array.shape[-3:])
     return array

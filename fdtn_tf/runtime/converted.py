@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 from fdtn_tf import catalog, files
@@ -33,7 +34,11 @@ def converted(run: Run, target: str) -> bytes:
 
 
 def _state(run: Run) -> str:
-    parts = run.config_file, run.weights, *sorted(_PACKAGE.rglob("*.py"))
+    parts = [run.config_file, run.seen_file, run.weights, *sorted(_PACKAGE.rglob("*.py"))]
+    network = catalog.architecture(run.read_config().arch).factory
+    if not isinstance(network, str):  # A user's own, whose code can change too.
+        source = getattr(sys.modules.get(network.__module__), "__file__", None)
+        parts += [Path(source)] if source else []
     return _digest([part.read_bytes() for part in parts if part.exists()])
 
 

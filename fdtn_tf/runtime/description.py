@@ -7,6 +7,7 @@ from typing import Self
 
 from fdtn_tf.errors import FdtnError, check_version
 from fdtn_tf.runtime import format1
+from fdtn_tf.seen import Seen
 
 FORMAT_VERSION = 2
 TFLITE_METADATA = "fdtn.json"
@@ -32,12 +33,15 @@ class Description:
     target: str = "cpu"
     interpolates: bool = False  # An interpolator has only `serving_default`.
     trained_on: str = ""  # The data set, if it was read from the user's files.
+    seen: Seen = dataclasses.field(default_factory=Seen, repr=False)  # Which of those files.
+    takes_fields: bool = False  # Whether it was trained on arrays, in units of their own.
+    # The values that the signatures take as 0 and 1: one pair, or one for each channel in turn.
     value_range: tuple[float, ...] = (0.0, 1.0)
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:
         """The text that an export stores."""
-        return json.dumps(dataclasses.asdict(self), indent=2)
+        return json.dumps(vars(self) | {"seen": self.seen.to_stored()}, indent=2)
 
     @classmethod
     def from_json(cls, text: bytes, origin: object) -> Self:
@@ -48,8 +52,8 @@ class Description:
             if stored["format_version"] == 1:
                 stored = format1.upgrade_description(stored)
             stored |= {key: tuple(value) for key, value in stored.items() if type(value) is list}
-            return cls(**stored)
-        except (json.JSONDecodeError, KeyError, TypeError) as error:
+            return cls(**stored | {"seen": Seen.from_stored(stored.get("seen", {}))})
+        except (json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
             raise FdtnError(f"The description in {origin} is damaged: {error}") from error
 
     @classmethod

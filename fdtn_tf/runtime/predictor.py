@@ -1,14 +1,16 @@
 """What `fdtn_tf.load` returns."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import from_unit, to_unit
-from fdtn_tf.runtime import fields, format1, rollout
-from fdtn_tf.runtime.checks import check_steps, checked_frames
+from fdtn_tf.runtime import field_predictor, fields, format1, rollout
+from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.field_predictor import FieldStream, is_field
 from fdtn_tf.runtime.moment import Moment
 from fdtn_tf.runtime.renderers import RENDERERS
 from fdtn_tf.runtime.signatures import SMOOTH_ADVANCE, WHOLE_CLIP, Backend, Runner
@@ -23,6 +25,11 @@ class Predictor:
     Frames are grey or RGB with channels last: uint8, uint16, or floats in [0, 1]. Two frames are
     enough, and only the last `description.context` are used. Frames that the model cannot take
     raise an `FdtnError` that names the cause.
+
+    A field has any units and any number of channels, or no axis for them, and NaN where a value is
+    missing. It is predicted smoothly, in its own units. A model that was trained on arrays takes
+    all frames as fields, and one for any frame size those that cannot be pictures. The keyword
+    `field` of each method overrules that.
     """
 
     def __init__(self, description: Description, backend: Backend, smooth: bool = False) -> None:
@@ -31,26 +38,36 @@ class Predictor:
         self._backend = backend
         self._renderer = RENDERERS[description.renderer](description)
 
-    def predict(self, frames: np.ndarray, steps: int = 1) -> np.ndarray:
+    def predict(
+        self, frames: np.ndarray, steps: int = 1, *, field: bool | None = None
+    ) -> np.ndarray:
         """The frames that follow `frames`.
 
         Args:
             frames: One clip `[T, H, W, C]`, or a batch `[B, T, H, W, C]`.
             steps: How many frames to predict, from 1 to 1,000.
+            field: Whether the frames are a field. One clip of a field can also be `[T, H, W]`.
 
         Returns:
-            `[steps, H, W, C]` or `[B, steps, H, W, C]`, in the dtype of `frames`.
+            `[steps, H, W, C]` or `[B, steps, H, W, C]`, in the dtype of `frames`. A field is NaN
+            where none of the frames that were used has a value.
         """
         check_steps(steps)
+        if is_field(self.description, frames := as_array(frames), field):
+            return field_predictor.predict(self.smoothed(), frames, steps)
         return self._per_clip(frames, lambda clips: self._predict(clips, steps))
 
-    def iterate(self, frames: np.ndarray, steps: int = 1) -> Iterator[np.ndarray]:
+    def iterate(
+        self, frames: np.ndarray, steps: int = 1, *, field: bool | None = None
+    ) -> Iterator[np.ndarray]:
         """`predict` for one clip `[T, H, W, C]`, a frame at a time, so that memory holds one."""
         check_steps(steps)
+        if is_field(self.description, frames := as_array(frames), field):
+            return field_predictor.iterate(self.smoothed(), frames, steps)
         clips = self._context(frames, "THWC")[None]
         return (batch[0] for batch in self._roll(clips, steps))
 
-    def motion(self, frames: np.ndarray) -> np.ndarray:
+    def motion(self, frames: np.ndarray, *, field: bool | None = None) -> np.ndarray:
         """How each pixel of the last of `frames` has moved since the frame before.
 
         Returns:
@@ -61,9 +78,12 @@ class Predictor:
             FdtnError: The model measures no motion. All FDTN models do.
         """
         fields.check_motion(self.description)
+        if is_field(self.description, frames := as_array(frames), field):
+            of_pictures = functools.partial(self.motion, field=False)
+            return field_predictor.measure(self.description, frames, of_pictures)
         return self._per_part(frames, fields.motion)
 
-    def confidence(self, frames: np.ndarray) -> np.ndarray:
+    def confidence(self, frames: np.ndarray, *, field: bool | None = None) -> np.ndarray:
         """How far to trust each pixel of the frame that follows `frames`.
 
         Returns:
@@ -74,14 +94,23 @@ class Predictor:
             FdtnError: The model gives no confidence. `fdtn_local` does.
         """
         fields.check_confidence(self.description)
+        if is_field(self.description, frames := as_array(frames), field):
+            of_pictures = functools.partial(self.confidence, field=False)
+            return field_predictor.measure(self.description, frames, of_pictures)
         return self._per_part(frames, lambda now, size: fields.confidence(now.advance(1), size))
 
     def smoothed(self) -> "Predictor":
         """The same model, giving the frames with the least squared error and not the sharp ones."""
         return Predictor(self.description, self._backend, smooth=True)
 
-    def stream(self) -> Stream:
-        """A new `Stream`, for frames that arrive one at a time."""
+    def stream(self, *, field: bool = False) -> Stream:
+        """A new `Stream`, for frames that arrive one at a time.
+
+        It takes fields if `field` is set, or if the model was trained on arrays.
+        """
+        if field or self.description.takes_fields:
+            smooth = self.smoothed()
+            return FieldStream(self.description, lambda: Stream(self.description, smooth._start))
         return Stream(self.description, self._start)
 
     def observe(self, clips: np.ndarray) -> Moment:

@@ -15,8 +15,10 @@ from fdtn_tf.errors import FdtnError
 from fdtn_tf.interpolators.frozen import load_interpolator
 from fdtn_tf.models import storage
 from fdtn_tf.runs import Run, find_run
+from fdtn_tf.training import messages
 from fdtn_tf.training.distribute import Cluster
 from fdtn_tf.training.recorder import Recorder, check_finite
+from fdtn_tf.training.result import TrainingResult
 from fdtn_tf.training.trainer import Trainer
 
 
@@ -41,7 +43,8 @@ def create_trainer(config: RunConfig, cluster: Cluster | None = None) -> Trainer
         network, adversary = storage.create(config), None
         if config.loss.adversarial_weight:
             adversary = catalog.resolve(row.adversary)(network)
-        trainer = Trainer(network, config.loss, auxiliary, interpolate, adversary)
+        has_gaps = catalog.dataset(config.data.dataset).has_fields
+        trainer = Trainer(network, config.loss, auxiliary, interpolate, adversary, has_gaps)
         trainer.compile(optimizer=keras.optimizers.Adam(schedule, beta_2=0.99, epsilon=1e-9))
         trainer.optimizer.build(trainer.trainable_weights)
     return trainer
@@ -53,33 +56,64 @@ def fit(
     max_minutes: float = 0,
     overwrite: bool = False,
     distribute: str = "none",
-) -> dict:
-    """Trains until `train_steps`, or for `max_minutes`. Returns the best row of the metrics."""
+) -> TrainingResult:
+    """Trains until `train_steps`, or for `max_minutes`, and says on stderr what happens."""
     deadline = time.monotonic() + (60 * max_minutes or math.inf)
     cluster = Cluster(distribute)
     if not overwrite:
         run.check_same(config)
     with _exhaustion_explained(), run.lock() if cluster.is_chief else contextlib.nullcontext():
         trainer = create_trainer(config, cluster)
-        if run.checkpoint.exists() and not overwrite:
+        resumes = run.checkpoint.exists() and not overwrite
+        has_first_weights = _load_first_weights(trainer, config, resumes)
+        recorder = Recorder(run, config, trainer, has_first_weights) if cluster.is_chief else None
+        if resumes:
+            if recorder:
+                recorder.resume()
             storage.load_weights(trainer, run.checkpoint)
-        elif config.training.init_from:
-            storage.start_from(trainer.network, find_run(config.training.init_from))
-        start, last = int(trainer.optimizer.iterations.numpy()), config.training.train_steps
-        steps = cluster.steps(trainer.train_step, config, start)
-        # Nothing is removed or written until the settings and the data have proved usable.
-        recorder = Recorder(run, config, trainer, overwrite) if cluster.is_chief else None
-        device = "GPU" if tf.config.list_logical_devices("GPU") else "CPU"
-        with tqdm(desc=device, total=last, initial=start, unit="step", disable=None) as bar:
-            for step, terms in zip(range(start + 1, last + 1), steps, strict=False):
-                values = check_finite(step, terms, run)
+        step, last = int(trainer.optimizer.iterations.numpy()), config.training.train_steps
+        steps = cluster.steps(trainer.train_step, config, step)
+        if recorder:
+            # Nothing is removed or written until the settings and the data have proved usable.
+            recorder.begin(step, cluster.strategy.num_replicas_in_sync, overwrite)
+        bar = tqdm(total=last, initial=step, unit="step", disable=None, leave=False)
+        with _interruption_explained(run), bar:
+            while step < last:
+                step += 1
+                values = check_finite(step, next(steps), run)
                 bar.update()
                 out_of_time = cluster.mean(float(time.monotonic() > deadline)) > 0
                 if recorder:
                     recorder.add(step, values, final=step == last or out_of_time)
                 if out_of_time:
                     break
-        return recorder.best() if recorder else {}
+        return (
+            recorder.end(step) if recorder else TrainingResult(run.folder, {}, step, step >= last)
+        )
+
+
+def _load_first_weights(trainer: Trainer, config: RunConfig, resumes: bool) -> bool:
+    """Loads those of `init_from`. Returns False if they are gone, which a resumed run survives."""
+    try:
+        if config.training.init_from:
+            storage.start_from(trainer.network, find_run(config.training.init_from))
+    except FdtnError:
+        if not resumes:
+            raise
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def _interruption_explained(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if run.checkpoint.exists():
+            messages.say(f"Stopped early, with a checkpoint in {run.folder}. {messages.RESUMING}")
+        else:
+            messages.say("Stopped before the first checkpoint. The same command starts anew.")
+        raise
 
 
 @contextlib.contextmanager

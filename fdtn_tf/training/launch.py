@@ -7,18 +7,19 @@ import dataclasses
 import numbers
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from fdtn_tf import catalog, config
+from fdtn_tf import catalog, config, effects, files
 from fdtn_tf.errors import check_name, mismatch
 from fdtn_tf.runs import Run, find_run
+from fdtn_tf.training.result import TrainingResult
 
 DISTRIBUTIONS = ("none", "mirrored", "multi_worker")
 FINE_TUNING_RATE = 5e-4  # A quarter of the rate for footage, so that what was learnt is kept.
 
-# With the architecture's options, these say which network the weights fit and what it aims at.
-_INHERITED = ("arch", "context", "error", "ssim_weight")
+# With the architecture's options, these say which network the weights fit.
+_INHERITED = ("arch", "context")
+_AIMS = ("error", "ssim_weight")  # And these say what it aims at.
 # For the type of a setting, the types of value that it takes.
 _ACCEPTED: dict[type, tuple[type, ...]] = {
     bool: (bool,),
@@ -26,20 +27,6 @@ _ACCEPTED: dict[type, tuple[type, ...]] = {
     float: (numbers.Real,),
     str: (str, os.PathLike),
 }
-
-
-@dataclasses.dataclass(frozen=True)
-class TrainingResult:
-    """Where a run is, and how well it did.
-
-    Attributes:
-        run_dir: The run folder, which `fdtn_tf.load` opens.
-        best: The line of `metrics.jsonl` with the lowest `val_loss`. Of several workers, only the
-            chief has one.
-    """
-
-    run_dir: Path
-    best: Mapping[str, float]
 
 
 def setting_groups() -> list[type[config.Settings]]:
@@ -63,13 +50,15 @@ def train(
     if not max_minutes >= 0:
         raise mismatch("max_minutes", "at least 0", max_minutes)
     run_config = resolve_settings(settings)
-    folder = Path(run_dir or f"runs/{run_config.arch}_{run_config.data.dataset}").expanduser()
+    folder = files.user_path(run_dir or f"runs/{run_config.arch}_{run_config.data.dataset}")
     fit = catalog.resolve("fdtn_tf.training.fit:fit")
-    from fdtn_tf.data.batches import single_threaded_opencv  # Deferred, for an instant `--help`.
+    from fdtn_tf.data import batches, usage  # Deferred, for an instant `--help`.
 
-    with single_threaded_opencv():
-        best = fit(run_config, Run(folder), max_minutes, overwrite, distribute)
-    return TrainingResult(folder, best)
+    run = Run(folder)
+    resumed = run.read_config() if run.exists() and not overwrite else None
+    with batches.single_threaded_opencv():
+        run_config = usage.with_measured_settings(run_config, settings, resumed)
+        return fit(run_config, run, max_minutes, overwrite, distribute)
 
 
 def resolve_settings(given: Mapping[str, object]) -> config.RunConfig:
@@ -80,14 +69,23 @@ def resolve_settings(given: Mapping[str, object]) -> config.RunConfig:
     for name in given:
         check_name("setting", name, sorted(types))
     settings = {name: _as_type(name, value, types[name]) for name, value in given.items()}
+    data_row = catalog.dataset(settings.get("dataset", config.DataConfig.dataset))
+    implied: dict[str, object] = {}
     if settings.get("init_from"):
-        settings = _fine_tuning_defaults(settings["init_from"]) | settings
-    return catalog.configure(**settings)
+        implied |= _fine_tuning_defaults(settings["init_from"], data_row.has_fields)
+    if settings.get("eic_weight"):
+        implied["interpolator"] = "default"
+    run_config = catalog.configure(**implied | settings)
+    effects.check_training_flags(settings, run_config)
+    return run_config
 
 
-def _fine_tuning_defaults(source: str) -> dict[str, object]:
+def _fine_tuning_defaults(source: str, on_fields: bool) -> dict[str, object]:
     origin = find_run(source).read_config()
-    inherited = {name: origin.flat()[name] for name in (*_INHERITED, *origin.options.names())}
+    names = [*_INHERITED, *origin.options.names()]
+    if on_fields == bool(origin.data.value_range):  # What suits pictures does not suit fields.
+        names += _AIMS
+    inherited = {name: origin.flat()[name] for name in names}
     return inherited | {"learning_rate": FINE_TUNING_RATE}
 
 

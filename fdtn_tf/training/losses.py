@@ -21,7 +21,13 @@ _SSIM_TILE = 8  # Pixels. Tiles that do not overlap cost far less than sliding w
 _SSIM_C1, _SSIM_C2 = 0.01**2, 0.03**2  # The usual constants, for values in [0, 1].
 
 
-def error(kind: str, prediction: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+def error(
+    kind: str,
+    prediction: tf.Tensor,
+    truth: tf.Tensor,
+    clips: tf.Tensor,
+    known: tf.Tensor | float = 1.0,
+) -> tf.Tensor:
     """The error of each frame, `[B, steps]`.
 
     Args:
@@ -29,10 +35,11 @@ def error(kind: str, prediction: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) 
         prediction: The predicted frames.
         truth: The frames that they should be, which are a part of `clips`.
         clips: `[B, T, H, W, C]`. `clip_l2` measures on them how much each clip changes.
+        known: The share of each frame that counts. In the rest, `truth` must equal `prediction`.
     """
     if kind == "l1":
-        return tf.reduce_mean(tf.abs(prediction - truth), _PIXELS)
-    squared = _mean_squared_difference(prediction, truth)
+        return tf.reduce_mean(tf.abs(prediction - truth), _PIXELS) / known
+    squared = _mean_squared_difference(prediction, truth) / known
     if kind == "log_l2":
         return _LOG_SCALE * tf.math.log1p(squared / _LOG_KNEE)
     if kind == "clip_l2":

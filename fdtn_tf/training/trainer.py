@@ -10,7 +10,7 @@ from fdtn_tf.config import LossConfig
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.models.base import Tensors
 from fdtn_tf.models.network import Network
-from fdtn_tf.training import losses
+from fdtn_tf.training import gaps, losses
 from fdtn_tf.training.adversarial import FrameAdversary
 from fdtn_tf.training.eic import Interpolate, eic_loss
 
@@ -29,6 +29,7 @@ class Trainer(keras.Model):
         auxiliary: The architecture's own loss, if it has one.
         interpolate: A frozen interpolator, which switches the EIC loss on.
         adversary: Critics, which switch the adversarial term on. They train in the same steps.
+        has_gaps: Whether a predictor's targets can be NaN, which then counts in no term.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Trainer(keras.Model):
         auxiliary: Auxiliary | None = None,
         interpolate: Interpolate | None = None,
         adversary: FrameAdversary | None = None,
+        has_gaps: bool = False,
     ) -> None:
         super().__init__()
         self.network = network
@@ -45,6 +47,7 @@ class Trainer(keras.Model):
         self.auxiliary = auxiliary if config.auxiliary_weight else None
         self.interpolate = interpolate if config.eic_weight else None
         self.adversary = adversary
+        self.has_gaps = has_gaps
         self.built = True
 
     def train_step(self, clips: tf.Tensor) -> Tensors:
@@ -80,11 +83,10 @@ class Trainer(keras.Model):
 
     def scores(self, frames: tf.Tensor, clips: tf.Tensor) -> Tensors:
         """`loss` is the error term alone, which compares between runs with other loss weights."""
-        _, truth = self.network.split(clips)
-        squared = losses.error("l2", frames, truth, clips)
+        squared = self._frame_errors("l2", frames, clips)
         decibels = -10 * tf.math.log(squared[:, 0] + _SMALLEST_ERROR) / math.log(10)
         return {
-            "loss": self._error(frames, truth, clips),
+            "loss": self._error(frames, clips),
             "mse": tf.reduce_mean(squared),
             "first_psnr": tf.reduce_mean(decibels),
         }
@@ -95,12 +97,13 @@ class Trainer(keras.Model):
         seen, truth = self.network.split(clips)
         outputs = self.network.rollout(seen, truth.shape[1], seed)
         frames = outputs["frame"]
-        terms = {"error": (1.0, self._error(frames, truth, clips))}
+        terms = {"error": (1.0, self._error(frames, clips))}
+        whole, truth = self._without_gaps(clips, frames)
         if self.auxiliary:
-            auxiliary = self.auxiliary(self.network, outputs, clips)
+            auxiliary = self.auxiliary(self.network, outputs, whole)
             terms["auxiliary_loss"] = config.auxiliary_weight, auxiliary
         if self.adversary:
-            distance = self.adversary.distance(outputs, clips, truth)
+            distance = self.adversary.distance(outputs, whole, truth)
             terms["adversarial_loss"] = config.adversarial_weight, distance
         if config.ssim_weight:
             ssim = losses.over_steps(losses.dissimilarity(frames, truth), config.step_decay)
@@ -112,17 +115,27 @@ class Trainer(keras.Model):
                 raise FdtnError(f"This model has no {config.tv_target}: use tv_target=frame.")
             terms["tv_loss"] = config.tv_weight, losses.total_variation(outputs[config.tv_target])
         if self.interpolate:
-            terms["eic_loss"] = config.eic_weight, eic_loss(self.interpolate, clips[:, :-1], frames)
+            terms["eic_loss"] = config.eic_weight, eic_loss(self.interpolate, whole[:, :-1], frames)
         total = tf.add_n([weight * value for weight, value in terms.values()])
         return {"loss": total} | {name: value for name, (_, value) in terms.items()}
 
     def _sharp_error(self, frames: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
         """A sharp frame cannot hedge by blurring, and it is judged by its texture too."""
-        _, truth = self.network.split(clips)
-        errors = losses.error("log_l2", frames, truth, clips)
+        _, truth = self._without_gaps(clips, frames)
+        errors = self._frame_errors("log_l2", frames, clips)
         errors += _SHARP_SSIM_WEIGHT * losses.dissimilarity(frames, truth)
         return losses.over_steps(errors, self.config.step_decay)
 
-    def _error(self, frames: tf.Tensor, truth: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
-        errors = losses.error(self.config.error, frames, truth, clips)
+    def _error(self, frames: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+        errors = self._frame_errors(self.config.error, frames, clips)
         return losses.over_steps(errors, self.config.step_decay)
+
+    def _frame_errors(self, kind: str, frames: tf.Tensor, clips: tf.Tensor) -> tf.Tensor:
+        known = gaps.known_share(self.network.split(clips)[1]) if self.has_gaps else 1.0
+        clips, truth = self._without_gaps(clips, frames)
+        return losses.error(kind, frames, truth, clips, known)
+
+    def _without_gaps(self, clips: tf.Tensor, frames: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """`clips` and its targets, with the predicted `frames` wherever a value is missing."""
+        clips = gaps.closed(clips, frames) if self.has_gaps else clips
+        return clips, self.network.split(clips)[1]

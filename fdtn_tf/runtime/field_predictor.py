@@ -1,0 +1,216 @@
+"""Prediction of fields: arrays with any units, any number of channels, and gaps.
+
+A network takes frames in [0, 1]. So each clip is scaled and its gaps are filled, and the results
+are scaled back. A network for one channel or for any frame size takes the channels one at a time.
+"""
+
+import collections
+import dataclasses
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import numpy as np
+
+from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.axes import FEW_CHANNELS
+from fdtn_tf.media.frames import check_size, is_in_unit_range
+from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.scaling import Scale, filled
+from fdtn_tf.runtime.stream import Stream
+
+_WITH_ALPHA = 4  # Channels of a picture that has transparency.
+
+
+class Pictures(Protocol):
+    """What fields need of a `Predictor`."""
+
+    description: Description
+
+    def iterate(self, frames: np.ndarray, steps: int, *, field: bool) -> Iterator[np.ndarray]:
+        """See `Predictor.iterate`."""
+
+
+def is_field(description: Description, frames: np.ndarray, asked: bool | None) -> bool:
+    """Whether a model is to take `frames` `[..., T, H, W, C]` or `[T, H, W]` as a field.
+
+    Unless that is `asked` for or against, a model that was trained on arrays always does, and one
+    for any frame size does if the frames that it uses cannot be pictures.
+
+    Raises:
+        FdtnError: For 8-bit colour pictures that were turned into floats but not divided by 255.
+    """
+    if asked is not None:
+        return bool(asked)
+    if description.takes_fields:
+        return True
+    if description.frame_shape or frames.ndim not in (3, 4, 5) or not frames.size:
+        return False
+    if frames.ndim == 3:
+        return frames.shape[2] > FEW_CHANNELS  # Or else it is a single picture.
+    if frames.dtype in (np.uint8, np.uint16):
+        return frames.shape[-1] not in (1, 3, _WITH_ALPHA)
+    if frames.dtype.kind != "f" or frames.shape[-1] not in (1, 3):
+        return frames.dtype.kind in "biuf"
+    used = frames[..., -description.context :, :, :, :]
+    if is_in_unit_range(used):
+        return False
+    if used.shape[-1] == 3 and (used == used.clip(0, 255).round()).all():
+        raise FdtnError(
+            "Float frames: expected values in [0, 1], received 8-bit colours. Divide them by 255,"
+            " or if they are measurements, pass field=True or --field."
+        )
+    return True
+
+
+@dataclasses.dataclass(frozen=True)
+class ScaledClip:
+    """A clip of a field in the form that a network takes, and the way back.
+
+    Attributes:
+        parts: float32 clips `[T, H, W, C]` in [0, 1]: one with all channels, or one per channel.
+    """
+
+    parts: list[np.ndarray]
+    _scale: Scale
+    _never_seen: np.ndarray  # `[H, W, C]`: where no frame has a value.
+    _dtype: np.dtype
+    _frame_shape: tuple[int, ...]  # As it was given, with or without channels.
+
+    @classmethod
+    def of(cls, description: Description, clip: np.ndarray) -> "ScaledClip":
+        """`clip` is `[T, H, W, C]` or `[T, H, W]`.
+
+        The scale is the range of the training data, widened to hold the clip. A model that has none
+        takes the clip's own.
+        """
+        frames = clip if clip.ndim == 4 else clip[..., None]
+        _check(description, frames)
+        scale = Scale.of(frames)
+        if description.takes_fields:
+            scale |= Scale.from_limits(description.value_range)
+        unit = scale.to_unit(frames)
+        together = description.frame_shape and description.frame_shape[2] > 1
+        parts = np.split(filled(unit), 1 if together else unit.shape[3], axis=3)
+        return cls(parts, scale, np.isnan(unit).all(axis=0), clip.dtype, clip.shape[1:])
+
+    def restored(self, frames: list[np.ndarray]) -> np.ndarray:
+        """One frame of the field, from a frame `[H, W, C]` for each of `parts`."""
+        frame = self._scale.from_unit(np.concatenate(frames, axis=2))
+        if self._dtype.kind == "f":
+            frame[self._never_seen] = np.nan
+        else:
+            frame = np.rint(frame)
+            if self._dtype.kind in "iu":  # The range of training can exceed that of the type.
+                frame = frame.clip(np.iinfo(self._dtype).min, np.iinfo(self._dtype).max)
+        return frame.astype(self._dtype).reshape(self._frame_shape)
+
+
+def iterate(pictures: Pictures, clip: np.ndarray, steps: int) -> Iterator[np.ndarray]:
+    """The frames that follow one `clip`, in its own units, type and number of axes."""
+    scaled = _context(pictures.description, clip)
+    futures = [pictures.iterate(part, steps, field=False) for part in scaled.parts]
+    return (scaled.restored(list(frames)) for frames in zip(*futures, strict=True))
+
+
+def predict(pictures: Pictures, frames: np.ndarray, steps: int) -> np.ndarray:
+    """`iterate` as one array, for a clip or for a batch `[B, T, H, W, C]`."""
+    return _per_clip(frames, lambda clip: np.stack(list(iterate(pictures, clip, steps))))
+
+
+def measure(
+    description: Description, frames: np.ndarray, of_pictures: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """A motion or a confidence, as its mean over the parts of each clip."""
+
+    def of_clip(clip: np.ndarray) -> np.ndarray:
+        return np.mean([of_pictures(part) for part in _context(description, clip).parts], axis=0)
+
+    return _per_clip(frames, of_clip)
+
+
+class FieldStream(Stream):
+    """A `Stream` of fields `[H, W, C]` or `[H, W]`.
+
+    A new frame can change the scale, so this keeps the newest frames and takes them in again for
+    each answer. That costs as much as `predict` on them.
+    """
+
+    def __init__(self, description: Description, start: Callable[[], Stream]) -> None:
+        self._description, self._new_stream = description, start
+        # Each frame, with the number of frames that were lost after it.
+        self._frames: collections.deque[np.ndarray] = collections.deque(maxlen=description.context)
+        self._lost: collections.deque[int] = collections.deque(maxlen=description.context)
+
+    def push(self, frame: np.ndarray | None) -> None:
+        """See `Stream.push`."""
+        if frame is None:
+            if self._lost:
+                self._lost[-1] += 1
+            return
+        frame = np.array(frame)
+        if frame.ndim not in (2, 3):
+            raise mismatch("A frame of a field", "[H, W, C] or [H, W]", f"shape {frame.shape}")
+        _check(self._description, np.atleast_3d(frame)[None])
+        if self._frames and frame.shape != self._frames[0].shape:
+            raise mismatch("Frames of one stream", self._frames[0].shape, frame.shape)
+        self._frames.append(frame)
+        self._lost.append(0)
+
+    def predict(self, ahead: float = 1.0) -> np.ndarray:
+        """See `Stream.predict`."""
+        scaled, streams = self._replayed()
+        return scaled.restored([stream.predict(ahead) for stream in streams])
+
+    def motion(self) -> np.ndarray:
+        """See `Stream.motion`. It is the mean over the channels."""
+        return np.mean([stream.motion() for stream in self._replayed()[1]], axis=0)
+
+    def confidence(self, ahead: float = 1.0) -> np.ndarray:
+        """See `Stream.confidence`. It is the mean over the channels."""
+        return np.mean([stream.confidence(ahead) for stream in self._replayed()[1]], axis=0)
+
+    def _replayed(self) -> tuple[ScaledClip, list[Stream]]:
+        if not self._frames:
+            raise mismatch("Too few frames", "at least 1 pushed frame", 0)
+        scaled = ScaledClip.of(self._description, np.stack(self._frames))
+        streams = [self._new_stream() for _ in scaled.parts]
+        for stream, part in zip(streams, scaled.parts, strict=True):
+            for frame, lost in zip(part, self._lost, strict=True):
+                for each in (frame, *[None] * lost):
+                    stream.push(each)
+        return scaled, streams
+
+
+def _per_clip(frames: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    is_batch = frames.ndim == 5 and len(frames) > 0
+    return np.stack([work(clip) for clip in frames]) if is_batch else work(frames)
+
+
+def _context(description: Description, clip: np.ndarray) -> ScaledClip:
+    if clip.ndim not in (3, 4) or not clip.size:
+        raise mismatch("A field", "[T, H, W, C] or [T, H, W]", f"shape {clip.shape}")
+    if len(clip) < 2:
+        raise mismatch("Too few frames", "at least 2", len(clip))
+    used = clip[-description.context :]
+    scaled = ScaledClip.of(description, used)
+    if not np.isfinite(used).any():
+        raise mismatch("Frames", "some values", "NaN or infinity everywhere")
+    return scaled
+
+
+def _check(description: Description, frames: np.ndarray) -> None:
+    """Refuses `frames` `[T, H, W, C]` that the model cannot take as a field."""
+    height, width, channels = shape = frames.shape[1:]
+    if frames.dtype.kind not in "biuf":
+        raise mismatch("Frames", "real numbers", frames.dtype)
+    check_size(height, width)
+    ranges = len(description.value_range) // 2
+    shorter_side = width if height == 1 else min(height, width)  # A line has a height of 1.
+    if channels > max(FEW_CHANNELS, shorter_side // 2) and channels != ranges:
+        expected = "[T, H, W, C] with far fewer channels than pixels per side, and channels last"
+        raise mismatch("Frames", expected, f"shape {frames.shape}")
+    if ranges not in (1, channels):
+        raise mismatch("Channels", f"{ranges}, as in training", channels)
+    fixed = description.frame_shape
+    if fixed and (fixed[:2] != shape[:2] or fixed[2] not in (1, channels)):
+        raise mismatch("This model has a fixed frame size", f"(H, W, C) = {fixed}", shape)
