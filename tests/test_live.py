@@ -162,5 +162,5 @@ def test_a_stream_refuses_bad_input_and_carries_on(video):
         with pytest.raises(FdtnError, match="ahead"):
             stream.predict(ahead)
     with pytest.raises(FdtnError, match="one stream"):
-        stream.push(frames[0, 1:])
+        stream.push(frames[0, ..., :1])
     np.testing.assert_array_equal(stream.predict(), video.predict(frames)[0])

@@ -42,6 +42,11 @@ def warp_with_luma(image: np.ndarray, luma: np.ndarray, offset: np.ndarray) -> n
     return cv2.addWeighted(colour, 1, lacking, 1, -middle, colour)
 
 
+def release() -> None:
+    """Frees what is kept for the sizes that were drawn last."""
+    _doubled_places.cache_clear()
+
+
 @functools.lru_cache(2)
 def _doubled_places(height: int, width: int) -> np.ndarray:
     """The (x, y) of each pixel in the doubled image."""

@@ -38,6 +38,11 @@ def copy(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
     return result
 
 
+def release() -> None:
+    """Gives the spare memory back to the system."""
+    _spare.cache_clear()
+
+
 @functools.lru_cache(_SIZES_KEPT)
 def _spare(size: int) -> collections.deque[bytearray]:
     return collections.deque(maxlen=_BLOCKS_KEPT)

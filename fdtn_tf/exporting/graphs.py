@@ -10,8 +10,9 @@ from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
 from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.open_model import OpenModel
 from fdtn_tf.runtime.predictor import Predictor
-from fdtn_tf.runtime.signatures import Arrays
+from fdtn_tf.runtime.signatures import Arrays, Backend
 
 
 def describe(network: Network, config: RunConfig, smooth: bool, **changes: Any) -> Description:
@@ -40,6 +41,10 @@ def describe(network: Network, config: RunConfig, smooth: bool, **changes: Any) 
 def open_saved_model(folder: Path) -> Predictor:
     """`folder` is one version of a predictor's SavedModel."""
     description = Description.of_saved_model(folder)
+    return Predictor(description, OpenModel(_saved_model_backend, folder.absolute()))
+
+
+def _saved_model_backend(folder: Path) -> Backend:
     loaded = storage.load_saved_model(folder)
 
     def run(name: str, inputs: Arrays) -> Arrays:
@@ -48,4 +53,4 @@ def open_saved_model(folder: Path) -> Predictor:
         results = signature(**{key: tf.constant(inputs[key]) for key in keys})
         return {key: value.numpy() for key, value in results.items()}
 
-    return Predictor(description, lambda shape: run)
+    return lambda shape: run

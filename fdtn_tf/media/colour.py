@@ -60,6 +60,13 @@ def has_alpha(frame: av.VideoFrame) -> bool:
     return frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
 
 
+def subsampling(frame: av.VideoFrame) -> str:
+    """How much of its colour the frame has: "420", "422" or "444". RGB and grey count as "420"."""
+    if not _is_yuv(frame) or frame.format.chroma_height(2) == 1:
+        return "420"
+    return "422" if frame.format.chroma_width(2) == 1 else "444"
+
+
 def to_rgb(frame: av.VideoFrame) -> list[Filter]:
     """Filters that give frames of this form as shown on black: RGB with 8 or 16 bits."""
     chain, matrix = _as_shown(frame)

@@ -14,6 +14,8 @@ import numpy as np
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.axes import FEW_CHANNELS
 from fdtn_tf.media.frames import check_size, is_in_unit_range
+from fdtn_tf.media.layers import Frame
+from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.scaling import Scale, filled
 from fdtn_tf.runtime.stream import Stream
@@ -137,15 +139,19 @@ class FieldStream(Stream):
 
     def __init__(self, description: Description, start: Callable[[], Stream]) -> None:
         self._description, self._new_stream = description, start
-        # Each frame, with the number of frames that were lost after it.
         self._frames: collections.deque[np.ndarray] = collections.deque(maxlen=description.context)
-        self._lost: collections.deque[int] = collections.deque(maxlen=description.context)
+        # For each frame: its time, and then those of the frames that were lost after it.
+        self._times: collections.deque[list[float | None]] = collections.deque(
+            maxlen=description.context
+        )
 
-    def push(self, frame: np.ndarray | None) -> None:
+    def push(self, frame: Frame | None, time: float | None = None) -> None:
         """See `Stream.push`."""
+        newest = self._times[-1][0] if self._times else None
+        time = None if time is None else Clock(newest).check(time)
         if frame is None:
-            if self._lost:
-                self._lost[-1] += 1
+            if self._times:
+                self._times[-1].append(time)
             return
         frame = np.array(frame)
         if frame.ndim not in (2, 3):
@@ -153,21 +159,22 @@ class FieldStream(Stream):
         _check(self._description, np.atleast_3d(frame)[None])
         if self._frames and frame.shape != self._frames[0].shape:
             raise mismatch("Frames of one stream", self._frames[0].shape, frame.shape)
-        self._frames.append(frame)
-        self._lost.append(0)
+        if time is None or time != newest:
+            self._frames.append(frame)
+            self._times.append([time])
 
-    def predict(self, ahead: float = 1.0) -> np.ndarray:
+    def predict(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
         """See `Stream.predict`."""
         scaled, streams = self._replayed()
-        return scaled.restored([stream.predict(ahead) for stream in streams])
+        return scaled.restored([np.asarray(each.predict(ahead, time=time)) for each in streams])
 
     def motion(self) -> np.ndarray:
         """See `Stream.motion`. It is the mean over the channels."""
         return np.mean([stream.motion() for stream in self._replayed()[1]], axis=0)
 
-    def confidence(self, ahead: float = 1.0) -> np.ndarray:
+    def confidence(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
         """See `Stream.confidence`. It is the mean over the channels."""
-        return np.mean([stream.confidence(ahead) for stream in self._replayed()[1]], axis=0)
+        return np.mean([each.confidence(ahead, time=time) for each in self._replayed()[1]], axis=0)
 
     def _replayed(self) -> tuple[ScaledClip, list[Stream]]:
         if not self._frames:
@@ -175,9 +182,10 @@ class FieldStream(Stream):
         scaled = ScaledClip.of(self._description, np.stack(self._frames))
         streams = [self._new_stream() for _ in scaled.parts]
         for stream, part in zip(streams, scaled.parts, strict=True):
-            for frame, lost in zip(part, self._lost, strict=True):
-                for each in (frame, *[None] * lost):
-                    stream.push(each)
+            for frame, (time, *lost) in zip(part, self._times, strict=True):
+                stream.push(frame, time)
+                for each in lost:
+                    stream.push(None, each)
         return scaled, streams
 
 

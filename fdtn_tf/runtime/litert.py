@@ -5,7 +5,7 @@ import functools
 import os
 import struct
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,9 @@ from ai_edge_litert.interpreter import Interpreter
 
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.runtime.description import TFLITE_METADATA, Description
+from fdtn_tf.runtime.open_model import OpenModel
 from fdtn_tf.runtime.predictor import Predictor
-from fdtn_tf.runtime.signatures import WHOLE_CLIP, Arrays, Runner
+from fdtn_tf.runtime.signatures import WHOLE_CLIP, Arrays, Backend, Runner
 
 _MOST_THREADS = 4
 _SHAPES_KEPT = 4
@@ -27,12 +28,9 @@ def open_tflite(content: bytes, file: Path, threads: int | None, device: str) ->
     if device == "gpu":
         if description.target != "gpu":
             raise FdtnError(f"{file} is not made for a GPU. Export it with --target=gpu.")
-        from fdtn_tf.runtime import gpu  # Deferred: it takes as long to import as all the rest.
-
-        steps = gpu.compile_runner(content)
-        return Predictor(description, lambda shape: steps)
+        return Predictor(description, OpenModel(_on_gpu, content))
     threads = int(threads) if threads else min(os.cpu_count() or 1, _MOST_THREADS)
-    return Predictor(description, _PerThread(functools.partial(_interpret, content, threads, file)))
+    return Predictor(description, OpenModel(_PerThread, content, threads, file))
 
 
 def read_description(content: bytes, origin: Path) -> Description:
@@ -50,11 +48,19 @@ def read_description(content: bytes, origin: Path) -> Description:
 class _PerThread(threading.local):
     """One interpreter per thread and input shape: they are not thread-safe, and slow to resize."""
 
-    def __init__(self, create: Callable[[tuple[int, ...]], Runner]) -> None:
+    def __init__(self, content: bytes, threads: int, origin: Path) -> None:
+        create = functools.partial(_interpret, content, threads, origin)
         self.for_shape = functools.lru_cache(_SHAPES_KEPT)(create)
 
     def __call__(self, shape: tuple[int, ...]) -> Runner:
         return self.for_shape(shape)
+
+
+def _on_gpu(content: bytes) -> Backend:
+    from fdtn_tf.runtime import gpu  # Deferred: it takes as long to import as all the rest.
+
+    run = gpu.compile_runner(content)
+    return lambda shape: run
 
 
 def _interpret(content: bytes, threads: int, origin: Path, shape: tuple[int, ...]) -> Runner:

@@ -7,7 +7,9 @@ import numpy as np
 
 from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import from_unit, to_unit
+from fdtn_tf.media.layers import Frame
 from fdtn_tf.runtime import field_predictor, fields, format1, rollout
+from fdtn_tf.runtime.between import Between
 from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.field_predictor import FieldStream, is_field
@@ -98,6 +100,27 @@ class Predictor:
             of_pictures = functools.partial(self.confidence, field=False)
             return field_predictor.measure(self.description, frames, of_pictures)
         return self._per_part(frames, lambda now, size: fields.confidence(now.advance(1), size))
+
+    def interpolate(self, before: Frame, after: Frame, at: float = 0.5) -> Frame:
+        """The frame between two others. Across a cut it is the nearer one, and no blend.
+
+        Args:
+            before: A frame in any form that `Stream.push` takes, such as `[H, W, C]`.
+            after: A later one in the same form.
+            at: The share of the time between them, from 0 for `before` to 1 for `after`.
+
+        Returns:
+            A frame in the same form.
+
+        Raises:
+            FdtnError: The frames differ in form, `at` is out of range, or the model measures no
+                motion. All FDTN models do.
+        """
+        return self.between(before, after).at(at)
+
+    def between(self, before: Frame, after: Frame) -> Between:
+        """`interpolate` for several times: `between(before, after).at(0.25)` measures only once."""
+        return Between(self.description, self.observe, before, after)
 
     def smoothed(self) -> "Predictor":
         """The same model, giving the frames with the least squared error and not the sharp ones."""

@@ -68,7 +68,7 @@ class Warp:
     def encode(
         self, frames: np.ndarray, kept: Drawing | None, gap: float
     ) -> tuple[np.ndarray, Drawing]:
-        canvas, image = self.canvas, _as_image(frames[0])
+        canvas, image = self.canvas, as_image(frames[0])
         if kept:
             past = picture.remember(canvas, kept.picture.past, image, np.full((1, 1, 1), gap, "f"))
         else:
@@ -79,7 +79,7 @@ class Warp:
         return grey[None, ..., None] / np.float32(white(image.dtype)), drawing
 
     def render(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
-        return _as_frame(kept.picture.draw(_of_first_clip(outputs)), kept.dtype)[None]
+        return as_frame(kept.picture.draw(_of_first_clip(outputs)), kept.dtype)[None]
 
     def confidence(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
         return np.atleast_3d(kept.picture.confidence(_of_first_clip(outputs)))[None]
@@ -89,7 +89,7 @@ def _of_first_clip(outputs: Arrays) -> Arrays:
     return {name: values[0] for name, values in outputs.items()}
 
 
-def _as_image(frame: np.ndarray) -> np.ndarray:
+def as_image(frame: np.ndarray) -> np.ndarray:
     """`frame` in the form of `ArrayCanvas`. It is a copy, since the caller may reuse its buffer."""
     kind = np.float32 if frame.dtype.kind == "f" else frame.dtype
     if frame.shape[2] == 1:
@@ -98,7 +98,7 @@ def _as_image(frame: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(np.ascontiguousarray(frame, kind), cv2.COLOR_RGB2RGBA, wider)
 
 
-def _as_frame(image: np.ndarray, dtype: np.dtype) -> np.ndarray:
+def as_frame(image: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """`[H, W, C]` in `dtype`, from an image in that type's range, which may be overwritten."""
     if dtype == np.uint8 and image.dtype != np.uint8:
         cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)

@@ -2,16 +2,23 @@
 
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
+import av
+import cv2
 import numpy as np
 
 from fdtn_tf.config import MAX_STEPS
 from fdtn_tf.errors import FdtnError, mismatch
+from fdtn_tf.media.layers import Frame, Layers
 from fdtn_tf.runtime import fields
-from fdtn_tf.runtime.checks import checked_frames
+from fdtn_tf.runtime.checks import check_alike, checked_layers
+from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.moment import Moment
+
+_LONGEST_GAP = 50  # Frame times between two timestamps. After more, the motion is measured afresh.
 
 
 class Stream:
@@ -23,76 +30,150 @@ class Stream:
     def __init__(self, description: Description, start: Callable[[np.ndarray], Moment]) -> None:
         self._description = description
         self._start = start
-        self._moment: Moment | None = None
-        self._first: np.ndarray | None = None  # Stands in until a motion is known.
+        self._clock = Clock()
+        self._newest: Layers | None = None  # Stands in until a motion is known.
+        self._moment: Moment | None = None  # Of the first layer, at the last push.
+        self._companions: list[Any] = []  # What the renderer keeps of each other layer.
         self._knows_motion = False
 
-    def push(self, frame: np.ndarray | None) -> None:
-        """Adds the next frame, one frame time after the last push.
+    def push(self, frame: Frame | None, time: float | None = None) -> None:
+        """Adds the next frame. It is copied.
 
         Args:
-            frame: `[H, W, C]`, or `None` for a frame that was lost. It is copied.
+            frame: `[H, W, C]` in grey, RGB or BGR, with or without alpha as a fourth channel;
+                `[H, W]` grey; a PyAV frame; or `None` for a frame that was lost. Its size may
+                differ from that of the last.
+            time: In seconds. Gaps and uneven rates follow from it, and a frame with the time of
+                the newest one is ignored. The default is one frame time after the last push.
 
         Raises:
-            FdtnError: The model cannot take the frame, or its shape or dtype is not that of the
-                first one. The stream is then as it was.
+            FdtnError: The model cannot take the frame, its channels or dtype are not those of the
+                last one, or `time` is before that one's. The stream is then as it was.
         """
+        time = None if time is None else self._clock.check(time)
         if frame is None:
-            # A model that cannot measure across a gap starts afresh.
-            can_bridge = self._knows_motion or self._description.any_time
-            self._moment = self._moment.advance(1) if self._moment and can_bridge else None
+            self._lose_frame(time)
             return
-        frame = checked_frames(self._description, frame, "HWC")
-        if self._first is not None and _form(frame) != _form(self._first):
-            raise mismatch("Frames of one stream", _form(self._first), _form(frame))
-        self._knows_motion = self._moment is not None
-        if self._moment:
-            self._moment = self._moment.observe(frame[None])
-        else:
-            self._moment, self._first = self._start(frame[None]), frame.copy()
+        layers = checked_layers(self._description, frame)
+        if self._newest:
+            check_alike("Frames of one stream", self._newest, layers)
+        if time is not None and time == self._clock.time:
+            return
+        gap = self._elapsed() + 1
+        self._clock, earlier = self._clock.with_frame(time, gap), self._clock
+        if time is not None and earlier.time is not None:
+            gap = Clock(earlier.time, self._clock.intervals).frames_until(time) or gap
+            self._moment = self._moment if gap <= _LONGEST_GAP else None
+        self._take_in(Layers([np.array(array) for array in layers.arrays], layers.join), gap)
 
-    def predict(self, ahead: float = 1.0) -> np.ndarray:
+    def predict(self, ahead: float | None = None, *, time: float | None = None) -> Frame:
         """The frame `ahead` frame times after the last push, lost or not. The state stays.
 
+        Args:
+            ahead: Any number above 0 and up to 1,000. The default is 1.
+            time: Instead of `ahead`, the frame's time in seconds, on the clock of `push`.
+
         Returns:
-            `[H, W, C]` in the dtype of the frames. After a single frame it is that frame.
+            A frame in the form of the newest one. After a single frame it is that frame.
 
         Raises:
-            FdtnError: No frame was pushed, or `ahead` is not above 0 and at most 1,000.
+            FdtnError: No frame was pushed, `ahead` is out of range, or `time` is before the newest
+                frame's or was not given to `push`.
         """
-        moment = self._advanced(ahead)
-        return moment.render()[0] if moment else self._first_frame().copy()
+        moment, newest = self._advanced(ahead, time), self._newest_frame()
+        if moment:
+            others = (moment.renderer.render(moment.outputs, kept) for kept in self._companions)
+            frame = newest.join([batch[0] for batch in (moment.render(), *others)])
+        else:
+            frame = newest.join([array.copy() for array in newest.arrays])
+        if isinstance(frame, av.VideoFrame) and frame.time_base and time is not None:
+            frame.pts = round(float(time) / float(frame.time_base))
+        return frame
 
     def motion(self) -> np.ndarray:
         """The motion at the newest real frame, as `Predictor.motion` gives it. At first it is 0."""
         fields.check_motion(self._description)
-        size = self._first_frame().shape[:2]
+        size = self._newest_frame().arrays[0].shape[:2]
         if self._moment and self._knows_motion:
             return fields.motion(self._moment, size)[0]
         return np.zeros((*size, 2), np.float32)
 
-    def confidence(self, ahead: float = 1.0) -> np.ndarray:
-        """That of `predict(ahead)`, as `Predictor.confidence` gives it. At first it is 0."""
+    def confidence(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
+        """That of `predict`'s frame, as `Predictor.confidence` gives it. At first it is 0."""
         fields.check_confidence(self._description)
-        moment, size = self._advanced(ahead), self._first_frame().shape[:2]
+        moment, size = self._advanced(ahead, time), self._newest_frame().arrays[0].shape[:2]
         return fields.confidence(moment, size)[0] if moment else np.zeros(size, np.float32)
 
-    def _advanced(self, ahead: float) -> Moment | None:
-        """None while no motion is known."""
-        if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):
-            raise mismatch("ahead", f"a number above 0 and up to {MAX_STEPS}", repr(ahead))
-        if not ((moment := self._moment) and self._knows_motion):
-            return None
-        whole = 0 if self._description.any_time else math.ceil(ahead) - 1
+    def _elapsed(self) -> float:
+        """Frame times from the newest real frame to the last push."""
+        return self._moment.elapsed if self._moment else 0
+
+    def _lose_frame(self, time: float | None) -> None:
+        frames = None if time is None else self._clock.frames_until(time)
+        lost = 1 if frames is None else min(frames, MAX_STEPS) - self._elapsed()
+        if lost > 0:
+            self._moment = self._bridged(lost)
+
+    def _bridged(self, frames: float) -> Moment | None:
+        """The moment `frames` later. A model that cannot measure across a gap starts afresh."""
+        frames = frames if self._description.any_time else max(0, round(frames))
+        if not (self._moment and frames):
+            return self._moment
+        can_bridge = self._knows_motion or self._description.any_time
+        return self._after(self._moment, frames) if can_bridge else None
+
+    def _take_in(self, layers: Layers, gap: float) -> None:
+        """Observes `layers`, which came `gap` frame times after the newest real frame."""
+        if self._moment and _sizes(layers) != _sizes(newest := self._newest_frame()):
+            self._begin(list(map(_resized, newest.arrays, _sizes(layers))))
+        moment, self._newest = self._bridged(gap - 1 - self._elapsed()), layers
+        if moment is None:
+            self._begin(layers.arrays)
+            return
+        first, *others = (array[None] for array in layers.arrays)
+        pairs = zip(others, self._companions, strict=True)
+        self._companions = [moment.renderer.encode(*pair, gap)[1] for pair in pairs]
+        self._moment, self._knows_motion = moment.observe(first), True
+
+    def _begin(self, arrays: Sequence[np.ndarray]) -> None:
+        first, *others = (array[None] for array in arrays)
+        self._moment, self._knows_motion = self._start(first), False
+        self._companions = [self._moment.renderer.encode(each, None, 1)[1] for each in others]
+
+    def _advanced(self, ahead: float | None, time: float | None) -> Moment | None:
+        """None while no motion is known, and at the time of the newest real frame."""
+        if time is None:
+            ahead = 1.0 if ahead is None else ahead
+            if not (isinstance(ahead, numbers.Real) and 0 < ahead <= MAX_STEPS):
+                raise mismatch("ahead", f"a number above 0 and up to {MAX_STEPS}", repr(ahead))
+        elif ahead is not None:
+            raise mismatch("ahead and time", "one of them", "both")
+        elif self._newest_frame() and self._clock.time is None:
+            raise FdtnError("A time to predict needs those of the frames: push(frame, time=...).")
+        elif frames := self._clock.frames_until(self._clock.check(time)):
+            ahead = min(frames, MAX_STEPS) - self._elapsed()
+        if self._moment and self._knows_motion and ahead is not None:
+            return self._after(self._moment, ahead)
+        return None
+
+    def _after(self, moment: Moment, frames: float) -> Moment:
+        if self._description.any_time:
+            return moment.advance(frames)
+        whole = max(0, math.ceil(frames) - 1)
         for _ in range(whole):
             moment = moment.advance(1)
-        return moment.advance(ahead - whole)
+        return moment.advance(max(0, frames - whole))
 
-    def _first_frame(self) -> np.ndarray:
-        if self._first is None:
+    def _newest_frame(self) -> Layers:
+        if self._newest is None:
             raise FdtnError("Too few frames: expected at least 1 pushed frame, received 0.")
-        return self._first
+        return self._newest
 
 
-def _form(frame: np.ndarray) -> str:
-    return f"{frame.dtype} {list(frame.shape)}"
+def _sizes(layers: Layers) -> list[tuple[int, ...]]:
+    return [array.shape[:2] for array in layers.arrays]
+
+
+def _resized(array: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    resized = cv2.resize(array.astype(np.float32), size[::-1], interpolation=cv2.INTER_AREA)
+    return np.atleast_3d(resized).astype(array.dtype)
