@@ -143,7 +143,7 @@ class LocalOptions(StageOptions):
     """The parts of `fdtn_local` that can be left out."""
 
     fine_motion: bool = setting(True, "Measure the motion on 256 pixels instead of 128.")
-    camera_model: bool = setting(True, "Let the Transform Model follow the camera's acceleration.")
+    camera_model: bool = setting(True, "Follow the camera's motion and its acceleration.")
     sharp_model: bool = setting(True, "Let the Refine Model learn the sharp frame and confidence.")
 
 

@@ -53,7 +53,7 @@ class LocalFDTN(FramePredictor[LocalOptions]):
         self.pairs = max(self.context - 1, 2)
         options = self.options
         self.levels = LEVELS + options.fine_motion
-        self.motion = LocalMotion(options.fine_motion)
+        self.motion = LocalMotion(options.fine_motion, tries_dominant=options.camera_model)
         self.transform = LocalTransform(self.pairs) if options.transform_model else None
         self.refine = LocalRefine() if options.refine_model else None
         self.camera = CameraModel(self.pairs) if self.transform and options.camera_model else None

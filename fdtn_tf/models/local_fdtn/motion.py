@@ -1,7 +1,7 @@
 """Stage 1 of the local FDTN: a motion field from phase differences, coarse to fine."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import tensorflow as tf
@@ -10,22 +10,15 @@ from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Block, conv
 from fdtn_tf.models.local_fdtn import windows
 from fdtn_tf.models.local_fdtn.cuts import is_cut
+from fdtn_tf.models.local_fdtn.dominant import DominantChoice, dominant_motion
 from fdtn_tf.models.local_fdtn.fine import FineDetail
 from fdtn_tf.ops import channels, fourier, images, vectors
 from fdtn_tf.ops.warp import Flow
 
-
-class Scale(NamedTuple):
-    """Where the motion is measured."""
-
-    level: int  # Of the pyramid: how often a frame of about 128 pixels was halved.
-    stride: int  # Pixels of that level between windows.
-    passes: int
-
-
-LEVELS = 4
-# Measuring on fine pixels matters far more than a fine grid of windows does.
-_SCALES = Scale(3, 2, passes=2), Scale(2, 2, 1), Scale(1, 4, 1), Scale(0, CELL, passes=2)
+LEVELS = 4  # Of a pyramid: level 0 has about 128 pixels on its short side, and each next one half.
+# The level of each pass before the two on level 0, and the pixels between its windows. Measuring
+# on fine pixels matters far more than a fine grid of windows does.
+_COARSE_PASSES = (3, 2), (3, 2), (2, 2), (1, 4)
 
 _FAINTEST_TEXTURE = 0.01  # Keeps noise in a flat window from counting as motion.
 _DAMPING = 0.02  # Along a straight edge no motion can be measured, and this keeps the step at 0.
@@ -42,6 +35,21 @@ class Pair(NamedTuple):
     texture: tf.Tensor  # See `windows.texture`.
     mismatch: tf.Tensor  # `[B, 1, 1, 1]`: the mean absolute change that the passes left.
     related: tf.Tensor  # `[B, 1, 1, 1]`: 0 across a cut or a flash, else 1.
+
+
+class Comparison(NamedTuple):
+    """What remains between two frames once a flow has aligned them."""
+
+    change: tf.Tensor  # The `aligned_change`, without gradients.
+    moments: tf.Tensor  # Its `windows.phase_moments`.
+    mismatch: tf.Tensor  # Its mean absolute value, with gradients.
+
+    @classmethod
+    def of(cls, change: tf.Tensor, spectrum: tf.Tensor, stride: int) -> Self:
+        """`spectrum` is that of the later frame, with windows `stride` pixels apart."""
+        fixed = tf.stop_gradient(change)
+        moments = windows.phase_moments(spectrum, fixed, stride)
+        return cls(fixed, moments, images.mean(tf.abs(change)))
 
 
 class PhaseStep(Block):
@@ -97,47 +105,69 @@ class LocalMotion(Block):
     on which the last pass measures.
     """
 
-    def __init__(self, fine_motion: bool) -> None:
+    def __init__(self, fine_motion: bool, tries_dominant: bool) -> None:
         super().__init__()
         self.coarse = PhaseStep()
         self.fine = PhaseStep()
         self.finest = FineDetail() if fine_motion else None
+        self.dominant = DominantChoice() if tries_dominant else None
 
     def call(
         self, earlier: Sequence[tf.Tensor], later: Sequence[tf.Tensor], guess: tf.Tensor
     ) -> Pair:
         """The search starts from `guess` `[B, H / 16, W / 16, 2]`, in pixels of level 0."""
-        largest, earlier, later = (earlier[0], later[0]), earlier[-LEVELS:], later[-LEVELS:]
-        coarser = _SCALES[0]
-        flow, mismatches = guess / 2**coarser.level, []
-        for scale in _SCALES:
-            level, stride, passes = scale
-            if scale != coarser:
-                flow = images.enlarge(2 * flow, 2 * coarser.stride // stride)
-            spectrum = windows.local_spectrum(later[level], stride)
-            for number in range(passes):
-                finest = self.finest if (level, number + 1) == (0, passes) else None
-                if finest:
-                    fine_change = aligned_change(*largest, Flow.of(2 * flow, 2 * stride))
-                    change = halved(fine_change)
-                else:
-                    change = aligned_change(earlier[level], later[level], Flow.of(flow, stride))
-                mismatches.append(images.mean(tf.abs(change)))
-                change = tf.stop_gradient(change)
-                moments = windows.phase_moments(spectrum, change, stride)
-                added = finest(moments, largest[1], tf.stop_gradient(fine_change)) if finest else 0
-                flow = (self.coarse if level else self.fine)(flow, moments + added)
-            coarser = scale
+        rough, coarse = self._coarse_passes(earlier[-LEVELS:], later[-LEVELS:], guess)
+        before, after = earlier[-LEVELS], later[-LEVELS]
+        spectrum = windows.local_spectrum(after, CELL)
 
-        errors = [images.box(tf.abs(part), CELL, CELL) for part in (change, later[0] - earlier[0])]
-        after_a_pass = mismatches[1:]
+        def compare(flow: tf.Tensor) -> Comparison:
+            return Comparison.of(aligned_change(before, after, Flow.of(flow, CELL)), spectrum, CELL)
+
+        flow = images.enlarge(2 * rough, 2)
+        first = compare(flow)
+        moments = first.moments
+        if self.dominant:
+            common = tf.stop_gradient(dominant_motion(2 * rough, coarse[-1].moments))
+            common = images.spread(common, flow)
+            others = compare(common).moments
+            share = self.dominant(moments, others, common - flow)
+            flow, moments = flow + share * (common - flow), moments + share * (others - moments)
+        flow = self.fine(flow, moments)
+
+        if self.finest:
+            change = aligned_change(earlier[0], later[0], Flow.of(2 * flow, 2 * CELL))
+            last = Comparison.of(halved(change), spectrum, CELL)
+            moments = last.moments + self.finest(last.moments, later[0], tf.stop_gradient(change))
+        else:
+            last = compare(flow)
+            moments = last.moments
+        flow = self.fine(flow, moments)
+
+        errors = [images.box(tf.abs(part), CELL, CELL) for part in (last.change, after - before)]
+        after_a_pass = [each.mismatch for each in (*coarse[1:], first, last)]
         return Pair(
             flow,
             tf.concat(errors, axis=3),
-            windows.texture(moments),
+            windows.texture(last.moments),
             mismatch=sum(after_a_pass) / len(after_a_pass),
-            related=1 - is_cut(moments, change, later[0]),
+            related=1 - is_cut(last.moments, last.change, after),
         )
+
+    def _coarse_passes(
+        self, earlier: Sequence[tf.Tensor], later: Sequence[tf.Tensor], guess: tf.Tensor
+    ) -> tuple[tf.Tensor, list[Comparison]]:
+        """The flow in pixels of level 1, and what each pass started from."""
+        flow, comparisons = guess / 2 ** (LEVELS - 1), []
+        level_before, stride_before = _COARSE_PASSES[0]
+        for level, stride in _COARSE_PASSES:
+            if level < level_before:
+                flow = images.enlarge(2 * flow, 2 * stride_before // stride)
+            change = aligned_change(earlier[level], later[level], Flow.of(flow, stride))
+            spectrum = windows.local_spectrum(later[level], stride)
+            comparisons.append(Comparison.of(change, spectrum, stride))
+            flow = self.coarse(flow, comparisons[-1].moments)
+            level_before, stride_before = level, stride
+        return flow, comparisons
 
 
 def aligned_change(earlier: tf.Tensor, later: tf.Tensor, flow: Flow) -> tf.Tensor:
