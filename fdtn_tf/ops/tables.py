@@ -20,7 +20,8 @@ class TensorTables:
         return tf.tile(table, [shape_of(like)[0], 1, 1, 1])
 
     def size(self, image: tf.Tensor) -> tf.Tensor:
-        return tf.reshape(tf.cast(shape_of(image)[1:3], tf.float32), [1, 1, 1, 2])
+        batch, *size, _ = shape_of(image)
+        return tf.tile(tf.reshape(tf.cast(size, tf.float32), [1, 1, 1, 2]), [batch, 1, 1, 1])
 
     def join(self, parts: Sequence[tf.Tensor], axis: int) -> tf.Tensor:
         return tf.concat(parts, axis)

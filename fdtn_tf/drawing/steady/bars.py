@@ -1,11 +1,11 @@
 """Finds the black bars above, below or beside a picture."""
 
 from fdtn_tf.drawing.canvas import Canvas, Image
-from fdtn_tf.drawing.steady.history import Past
+from fdtn_tf.drawing.steady.history import Past, lasting_change
 
 _DARK = 24  # Video's black is 16, and compression adds to it.
 _STILL = 8  # Levels by which a bar may change.
-_LIT_SHARE = 0.25  # A line of the picture has more than this part above `_DARK`.
+_PICTURE_SHARE = 0.25  # In a line of the picture, more than this part stays lit or keeps changing.
 _BLURRED_LINES = 2  # Between a bar and the picture. More of them, and it is just a dark scene.
 
 
@@ -17,8 +17,9 @@ def find_bars(canvas: Canvas[Image], past: Past[Image]) -> Image:
     def bars() -> Image:
         ever_lit = levels.above(levels.higher(newest, oldest), _DARK)
         always_lit = levels.above(levels.lower(newest, oldest), _DARK)
-        rows = _dark_ends(canvas, ever_lit, always_lit, along=-2, axis=-3)
-        columns = _dark_ends(canvas, ever_lit, always_lit, along=-3, axis=-2)
+        in_use = levels.higher(always_lit, lasting_change(canvas, past))
+        rows = _dark_ends(canvas, ever_lit, in_use, along=-2, axis=-3)
+        columns = _dark_ends(canvas, ever_lit, in_use, along=-3, axis=-2)
         return levels.minus(levels.lines(rows, columns), levels.above(past.unrest, _STILL))
 
     # Any bar has the top left or the bottom right corner.
@@ -28,11 +29,11 @@ def find_bars(canvas: Canvas[Image], past: Past[Image]) -> Image:
 
 
 def _dark_ends(
-    canvas: Canvas[Image], ever_lit: Image, always_lit: Image, along: int, axis: int
+    canvas: Canvas[Image], ever_lit: Image, in_use: Image, along: int, axis: int
 ) -> Image:
     """Flags the dark lines at either end of `axis`, if the picture starts abruptly after them."""
     levels, tables = canvas.levels, canvas.tables
-    picture = tables.greater(levels.line_shares(always_lit, along), _LIT_SHARE)
+    picture = tables.greater(levels.line_shares(in_use, along), _PICTURE_SHARE)
     lit = tables.greater(levels.line_shares(ever_lit, along), 0)
     so_far, in_all = tables.running_total(picture, axis), tables.total(picture, axis)
     ends = []

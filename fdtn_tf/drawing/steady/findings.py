@@ -26,13 +26,17 @@ def study(canvas: Canvas[Image], history: Mapping[str, Image], motion: Image) ->
     """
     levels = canvas.levels
     past = review(canvas, history)
-    marks, bars = find_marks(canvas, past, motion), find_bars(canvas, past)
+    bars = find_bars(canvas, past)
     if not canvas.can_branch:
-        return Findings(motion, levels.higher(marks, bars), None)
+        return Findings(motion, levels.higher(find_marks(canvas, past, motion), bars), None)
     layers = find_layers(canvas, past, motion)
-    layers = layers._replace(windows=levels.minus(layers.windows, bars))
-    marks = levels.minus(marks, levels.above(layers.windows, 0))
-    return Findings(motion, levels.higher(marks, bars), layers)
+    unknown = levels.equals(layers.windows, 0)
+
+    def with_marks() -> Image:
+        return levels.higher(bars, levels.lower(find_marks(canvas, past, motion), unknown))
+
+    overlays = canvas.when(canvas.tables.greater(levels.share(unknown), 0), with_marks, bars)
+    return Findings(motion, overlays, layers._replace(windows=levels.minus(layers.windows, bars)))
 
 
 def known_motion(canvas: Canvas[Image], findings: Findings[Image]) -> tuple[Image, Image]:

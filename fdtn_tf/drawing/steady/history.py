@@ -8,6 +8,7 @@ from fdtn_tf.drawing.canvas import Canvas, Image
 FRAMES = 5  # No more than a predictor's context, or a stream and one call would disagree.
 NOISE = 2  # Levels by which a pixel can differ and count as the same.
 FLICKER = 1 / 8  # Compression makes a still edge flicker by up to this part of its contrast.
+_STROKE = 3  # Half the width of a thick letter's stroke, in pixels.
 
 
 def begin(canvas: Canvas[Image], frame: Image) -> dict[str, Image]:
@@ -61,8 +62,18 @@ def review(canvas: Canvas[Image], history: Mapping[str, Image]) -> Past[Image]:
     return Past(greys, [history[f"age{at}"] for at in range(FRAMES)], change, unrest, contrast)
 
 
+def lasting_change(canvas: Canvas[Image], past: Past[Image]) -> Image:
+    """The mask of the pixels that changed both lately and before that."""
+    levels = canvas.levels
+    newest, _, middle, _, oldest = past.greys
+    lately, before = levels.distance(newest, middle), levels.distance(middle, oldest)
+    return levels.above(levels.lower(lately, before), NOISE)
+
+
 def stillness(canvas: Canvas[Image], past: Past[Image]) -> Image:
     """The mask of the pixels that stayed the same in all frames, but for noise and flicker."""
     levels = canvas.levels
-    limit = levels.scale(levels.grow(past.contrast, 1), FLICKER, NOISE + 1)
+    # The inside of a stroke flickers like its edges.
+    contrast = levels.erode(levels.grow(past.contrast, _STROKE + 1), _STROKE)
+    limit = levels.scale(contrast, FLICKER, NOISE + 1)
     return levels.exceeds(limit, past.unrest)

@@ -16,6 +16,7 @@ _LABELS = np.arange(STILL + MOST + 1, dtype=np.float32)[:, None, None]
 _FEWEST = 1e-5  # The share of unexplained pixels that is worth a search.
 # Cells in which unexplained pixels have these shares belong to the network, with those around them.
 _BUSY_SHARE, _BUSY_REACH = 1 / 8, 3  # In place of stillness.
+_GAP = 8  # Pixels by which such windows grow into what is left.
 _SOLID_SHARE, _SOLID_REACH = 1 / 2, 2  # In place of windows, if they fill most of the frame.
 
 
@@ -64,17 +65,25 @@ def _with_layer(
     trace = follow(canvas, past, candidate, explained)
 
     def with_window() -> Layers[Image]:
-        mask = windows.outline(canvas, past, stillness(canvas, past), trace, taken)
-        # What entered or left the window is not worth another search.
-        core = levels.erode(mask, 2)
+        mask = windows.outline(canvas, past, trace, taken)
+        # What came into view or left it, at the border or an overlay, is not worth another search.
+        core, around = levels.erode(mask, 2), levels.grow(mask, _GAP)
+        fixed = levels.lower(levels.equals(past.unrest, 0), levels.minus(around, mask))
+        fixed = levels.grow(fixed, 1)
+
+        def crossed(step: Image) -> Image:
+            return levels.higher(
+                levels.minus(mask, levels.slide(core, step)), levels.slide(fixed, step)
+            )
+
         return layers._replace(
             windows=levels.higher(layers.windows, levels.scale(mask, label / WHITE)),
-            old=levels.minus(layers.old, levels.minus(mask, levels.slide(core, -trace.step))),
-            new=levels.minus(layers.new, levels.minus(mask, levels.slide(core, trace.step))),
+            old=levels.minus(layers.old, crossed(-trace.step)),
+            new=levels.minus(layers.new, crossed(trace.step)),
         )
 
     def with_object() -> Layers[Image]:
-        mask = objects.outline(canvas, past, trace)
+        mask = objects.outline(canvas, past, trace, explained)
         wider = levels.grow(mask, 1)
         covered = tuple(
             levels.higher(others, levels.slide(wider, -velocity * age))
@@ -105,17 +114,22 @@ def _settle(canvas: Canvas[Image], past: Past[Image], layers: Layers[Image]) -> 
     moving = levels.above(layers.windows, 0)
 
     def settled() -> Image:
-        known = levels.higher(levels.higher(*layers.covered[:2]), moving)
-        known = levels.higher(known, stillness(canvas, past))
+        still = stillness(canvas, past)
+        known = levels.higher(levels.higher(*layers.covered[:2]), levels.higher(moving, still))
         loose = cells.shrink(canvas, levels.minus(levels.above(past.change, NOISE), known))
         busy = levels.grow(levels.above(loose, _BUSY_SHARE * WHITE), _BUSY_REACH)
         calm = cells.enlarge(canvas, levels.equals(busy, 0), moving)
         labels = levels.higher(layers.windows, levels.scale(calm, STILL / WHITE))
-        # Someone who walks through a pan is in front of it, but a ticker is in front of a video.
-        solid = levels.erode(levels.above(loose, _SOLID_SHARE * WHITE), 1)
-        solid = levels.scale(levels.grow(solid, 1 + _SOLID_REACH), tables.greater(share, 1 / 2))
-        return levels.minus(labels, cells.enlarge(canvas, solid, moving))
 
-    share = levels.share(moving)
+        def amid_windows() -> Image:
+            """What is still is an overlay. What is solid and moves is in front, like a walker."""
+            solid = levels.erode(levels.above(loose, _SOLID_SHARE * WHITE), 1)
+            room = cells.enlarge(canvas, levels.grow(solid, 1 + _SOLID_REACH), moving)
+            grown = levels.minus(levels.grow(layers.windows, _GAP), levels.higher(moving, still))
+            filled = levels.higher(labels, levels.scale(still, STILL / WHITE))
+            return levels.minus(levels.higher(filled, grown), room)
+
+        return canvas.when(tables.greater(levels.share(moving), 1 / 2), amid_windows, labels)
+
     has_rest = tables.greater(levels.share(levels.equals(moving, 0)), 0)
     return layers._replace(windows=canvas.when(has_rest, settled, layers.windows))

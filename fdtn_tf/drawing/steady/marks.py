@@ -6,7 +6,7 @@ is an edge that stayed although the motion should have moved it, amid a picture 
 
 from fdtn_tf.drawing.canvas import WHITE, Canvas, Image
 from fdtn_tf.drawing.steady import cells
-from fdtn_tf.drawing.steady.history import FLICKER, NOISE, Past, stillness
+from fdtn_tf.drawing.steady.history import FLICKER, NOISE, Past, lasting_change, stillness
 from fdtn_tf.drawing.steady.patches import COUNT, network_errors
 
 _SHARP = 40  # The least contrast of a mark's edge.
@@ -14,7 +14,10 @@ _SHARP = 40  # The least contrast of a mark's edge.
 _FAILS_BY, _FAILS_PLUS = 4, 16
 _LEAST_SPOTS = 1.5  # Where it must fail, of the sharpest still pixels, to be worth a full check.
 _PROOF_SHARE = 0.02  # Where it must fail, of the pixels in 3×3 cells.
-_CHANGING_SHARE = 0.25  # The pixels that must keep changing: of the frame, or of 7×7 cells.
+# The pixels that must keep changing: of the frame, or else of 7×7 cells. Beside the outline of
+# someone who moves before a still background, at most half do.
+_FRAME_SHARE, _NEARBY_SHARE = 0.25, 0.55
+_STILL_EDGES = 0.4  # The part of the sharp pixels around a mark that are still.
 _REACH = 3  # Cells around the proof in which still pixels are part of the mark.
 
 
@@ -36,8 +39,11 @@ def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
     levels, tables = canvas.levels, canvas.tables
     still = stillness(canvas, past)
     blank = levels.blank(still)
-    edges = levels.lower(still, levels.above(past.contrast, _SHARP))
-    suspects = levels.lower(_around(canvas, edges), _changing(canvas, past, still))
+    sharp = levels.above(past.contrast, _SHARP)
+    edges = levels.lower(still, sharp)
+    enough = levels.scale(_density(canvas, sharp), _STILL_EDGES, NOISE)
+    suspects = levels.exceeds(_density(canvas, edges), enough)
+    suspects = levels.lower(suspects, _changing(canvas, past, still))
 
     def proven() -> Image:
         near = cells.enlarge(canvas, levels.grow(suspects, _REACH), still)
@@ -45,7 +51,8 @@ def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
         miss = levels.distance(past.greys[0], moved)
         fails = levels.exceeds(miss, levels.scale(past.unrest, _FAILS_BY, _FAILS_PLUS))
         proof = levels.lower(levels.lower(edges, near), fails)
-        zone = levels.grow(levels.lower(suspects, _around(canvas, proof)), _REACH)
+        convicted = levels.above(_density(canvas, proof), _PROOF_SHARE * WHITE)
+        zone = levels.grow(levels.lower(suspects, convicted), _REACH)
         # A slight change that the motion explains is no flicker.
         calm = levels.minus(still, levels.exceeds(past.change, levels.scale(miss, 2, NOISE)))
         # Specks of the picture are still by chance, so thin parts count only beside the proof.
@@ -56,18 +63,15 @@ def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
     return canvas.when(tables.greater(levels.share(suspects), 0), proven, blank)
 
 
-def _around(canvas: Canvas[Image], mask: Image) -> Image:
-    """The mask of the cells around which `mask` is more than a few specks."""
-    levels = canvas.levels
-    return levels.above(levels.average(cells.shrink(canvas, mask), 1), _PROOF_SHARE * WHITE)
+def _density(canvas: Canvas[Image], mask: Image) -> Image:
+    """The mean of a mask over the 3×3 cells around each cell."""
+    return canvas.levels.average(cells.shrink(canvas, mask), 1)
 
 
 def _changing(canvas: Canvas[Image], past: Past[Image], still: Image) -> Image:
-    """The mask of the cells amid a picture that changed both lately and before."""
+    """The mask of the cells amid a picture that keeps changing."""
     levels = canvas.levels
-    newest, _, middle, _, oldest = past.greys
-    lasting = levels.lower(levels.distance(newest, middle), levels.distance(middle, oldest))
-    lasting = levels.minus(levels.above(lasting, NOISE + 1), still)
-    everywhere = canvas.tables.greater(levels.share(lasting), _CHANGING_SHARE)
+    lasting = levels.minus(lasting_change(canvas, past), still)
+    everywhere = canvas.tables.greater(levels.share(lasting), _FRAME_SHARE)
     nearby = levels.average(cells.shrink(canvas, lasting), 3)
-    return levels.above(levels.scale(nearby, 1, WHITE * everywhere), _CHANGING_SHARE * WHITE)
+    return levels.above(levels.scale(nearby, 1, WHITE * everywhere), _NEARBY_SHARE * WHITE)

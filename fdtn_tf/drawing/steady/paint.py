@@ -46,11 +46,32 @@ def _overlays(
     near = levels.grow(levels.above(cells.shrink(canvas, hidden), 0), 1)
     near = levels.above(canvas.warp(canvas.floats(near), flow), 0)
     near = levels.minus(cells.enlarge(canvas, near, hidden), overlays)
+    if findings.layers is not None:
+        near = levels.minus(near, levels.above(findings.layers.windows, 0))
+    image = canvas.paste(image, history["frame0"], overlays)
+
+    def without_ghosts() -> Image:
+        return _cover_ghosts(canvas, history, findings.motion, image, flow, hidden, near)
+
+    return canvas.when(canvas.tables.greater(levels.share(near), 0), without_ghosts, image)
+
+
+def _cover_ghosts(
+    canvas: Canvas[Image],
+    history: Mapping[str, Image],
+    motion: Image,
+    image: Image,
+    flow: Image,
+    hidden: Image,
+    near: Image,
+) -> Image:
+    """Where `flow` reads a `hidden` pixel, which is within `near`, reads the frame before."""
+    levels = canvas.levels
     ghosts = levels.above(canvas.paste_warped(levels.blank(near), hidden, flow, near), 0)
-    further = flow + history["age1"] * canvas.resize(findings.motion, canvas.size(flow))
+    further = flow + history["age1"] * canvas.resize(motion, canvas.size(flow))
     never_seen = levels.above(canvas.paste_warped(levels.blank(near), hidden, further, ghosts), 0)
     image = canvas.paste_warped(image, history["frame1"], further, levels.minus(ghosts, never_seen))
-    return canvas.paste(image, history["frame0"], levels.higher(overlays, never_seen))
+    return canvas.paste(image, history["frame0"], never_seen)
 
 
 def _layers(

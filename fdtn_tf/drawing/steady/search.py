@@ -13,9 +13,9 @@ from fdtn_tf.drawing.steady.history import Past
 from fdtn_tf.drawing.steady.patches import Patches, errors, fit, miss, network_errors, pick
 
 _SIDE = 128  # Of the phase correlation, which gives shifts modulo this many pixels.
-_PEAKS = 4
+_PEAKS = 6
 _WRAPS = _SIDE * np.array([[[y, x]] for y in (0, -1, 1) for x in (0, -1, 1)][1:], np.float32)
-_WRAP_WEIGHT = 0.2  # Such fast motion is rare, so it has to fit five times as well.
+_WRAP_WEIGHT = 0.5  # Such fast motion is rare, so it has to fit twice as well.
 # Of the equal peaks that a pattern gives, the nearest is to win. No shift at all is of no use.
 _LENGTHS = np.hypot(*np.indices((_SIDE, _SIDE, 1))[:2] - _SIDE // 2)
 _PRIOR = ((_LENGTHS > 0) * (1 - _LENGTHS / (2 * _SIDE))).astype(np.float32)
@@ -25,12 +25,16 @@ _INSTANT = 1e-3  # Stands in for the age of 0 that frames have before they are s
 # A patch is won by a velocity that misses by less than each of these. Real footage, where one
 # velocity is hardly ever better than the network's flow, then wins almost none.
 _OF_CHANGE = 0.2  # Of the patch's change.
-_OF_SLOPES = 0.4  # Of its slopes, which is as if it were off by this part of a pixel.
+_OF_TEXTURE = 0.4  # Of its texture, which is as if it were off by this part of a pixel.
 _OF_RIVAL = 0.5  # Of the network's miss.
 _LEAST_CHANGE = 48  # Levels in all that a patch must change by, to rise above noise.
 # The wins that a velocity needs: a fixed number, and more for each of these.
 _LEAST_WINS, _PER_PATCH, _PER_LOSS, _PER_RESIDUAL = 1.5, 0.015, 0.5, 20
-_PROMISING = 0.25  # The least fit of the best patch at whole pixels that is worth refining.
+# Some part of a zoom roughly fits any velocity, so the rougher the fit, the more patches must fit.
+_SHARE_PER_RESIDUAL, _MOST_SHARE = 4, 0.35
+_INEXACT_SHARE = 0.6  # If fewer of the wins miss at all, they only overlap something else.
+# A shift in whole pixels is worth refining if a few patches fit well, or all fit a little.
+_GOOD_FIT, _MEAN_FIT = 0.25, 0.07
 
 
 class Candidate(NamedTuple, Generic[Image]):
@@ -54,7 +58,8 @@ def find_velocity(
         velocity = _best(canvas, past, patches, shifts, 1)[0] / _age(canvas, past, 1)
         return _judge(canvas, past, patches, velocity, motion)
 
-    promising = tables.greater(tables.total(tables.greater(fits, _PROMISING), -1), _LEAST_WINS)
+    some_well = tables.greater(tables.total(tables.greater(fits, _GOOD_FIT), -1), _LEAST_WINS)
+    promising = tables.higher(some_well, tables.greater(tables.total(fits - _MEAN_FIT, -1), 0))
     return canvas.when(promising, judged, Candidate(whole, promising, promising))
 
 
@@ -82,7 +87,9 @@ def _best(
 ) -> tuple[Image, Image]:
     """The one of `shifts` `[n, 1, 2]` that best fits the newest pair, and each patch's fit."""
     tables = canvas.tables
-    fits = fit(patches, miss(canvas, patches, errors(canvas, patches, past.greys[1], shifts)))
+    fits = fit(
+        canvas, patches, miss(canvas, patches, errors(canvas, patches, past.greys[1], shifts))
+    )
     row = tables.best_row(weights * tables.total(fits, -1))
     return tables.look_up(shifts, row), tables.look_up(fits, row)
 
@@ -98,7 +105,7 @@ def _refine(
     for frame in (1, 1, 2):
         span = _age(canvas, past, frame) / _age(canvas, past, 1)
         error = errors(canvas, patches, past.greys[frame], shift * span)
-        weight = fit(patches, miss(canvas, patches, error))
+        weight = fit(canvas, patches, miss(canvas, patches, error))
         moments = tables.total(weight * products, -1)
         target = tables.total(patches.slopes * (weight * error), -2, -1)
         shift = shift + _solve(canvas, moments, target) / span
@@ -127,18 +134,23 @@ def _judge(
     older = (errors(canvas, patches, past.greys[at], velocity * past.ages[at]) for at in (1, 2))
     own = tables.higher(*(miss(canvas, patches, error) for error in older))
     rival = miss(canvas, patches, network_errors(canvas, past, motion, patches.y, patches.x))
-    close = _OF_CHANGE * patches.change
-    precise = _OF_SLOPES * tables.total(tables.absolute(patches.slopes), -3, -2)
+    allowed = tables.lower(_OF_CHANGE * patches.change, _OF_TEXTURE * patches.texture)
     clear = tables.greater(patches.change, _LEAST_CHANGE)
-    wins = clear * tables.greater(
-        tables.lower(tables.lower(close, precise), _OF_RIVAL * rival), own
-    )
+    fitting = clear * tables.greater(allowed, own)
+    wins = fitting * tables.greater(_OF_RIVAL * rival, own)
     # Patches that do not fit at all are no losses: they belong to something else.
-    losses = clear * tables.greater(2 * close, own) * tables.greater(_OF_RIVAL * own, rival)
-    residual = tables.total(wins * own, -1) / (tables.total(wins * patches.change, -1) + 1)
+    losses = clear * tables.greater(2 * allowed, own) * tables.greater(_OF_RIVAL * own, rival)
+    inexact = tables.greater(tables.total(wins * (tables.greater(own, 0) - _INEXACT_SHARE), -1), 0)
+    residual = (
+        inexact * tables.total(wins * own, -1) / (tables.total(wins * patches.change, -1) + 1)
+    )
     lead = tables.total(wins - _PER_PATCH * clear - _PER_LOSS * losses, -1)
+    share = tables.lower(_SHARE_PER_RESIDUAL * residual, _MOST_SHARE)
     found = tables.greater(lead, _LEAST_WINS + _PER_RESIDUAL * residual)
-    return Candidate(velocity, found, residual)
+    found = found * tables.greater(tables.total(fitting - share * clear, -1), 0)
+    # One pair of frames cannot show that the motion is steady, so it has to fit exactly.
+    one_pair = 1 - tables.greater(past.ages[2], past.ages[1])
+    return Candidate(velocity, found * (1 - one_pair * inexact), residual)
 
 
 def _age(canvas: Canvas[Image], past: Past[Image], frame: int) -> Image:
