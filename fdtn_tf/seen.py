@@ -11,10 +11,10 @@ Stored = dict[str, dict[str, str]]  # By use, and by number of frames: marks, jo
 
 
 class Use(NamedTuple):
-    """How many frames at the start of a source were used, and whether any of them in training."""
+    """How many frames at the start of a source were used, and for what."""
 
     frames: int
-    purpose: str  # "training" or "validation".
+    purpose: str  # Such as "training".
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Seen:
             max((frames.get(mark, 0) for mark in marks), default=0)
             for frames in (self.training, self.validation)
         )
+        if trained and validated > trained:
+            return Use(validated, "training and validation")
         return Use(max(trained, validated), "training" if trained else "validation")
 
     def to_stored(self) -> Stored:

@@ -11,6 +11,7 @@ from fdtn_tf import FdtnError, catalog
 from fdtn_tf.data.batches import batch_maker, open_sampler
 from fdtn_tf.media import arrays
 from fdtn_tf.runs import Run
+from fdtn_tf.runtime.fading import Fading
 from fdtn_tf.training.fit import create_trainer
 from tests.helpers import shifted, texture
 
@@ -157,6 +158,21 @@ def test_the_preset_predicts_fields_in_their_units(video, channels):
     for frame in clip[:6]:
         stream.push(frame)
     assert rmse(stream.predict(), future[0]) < 1e-3 * rmse(clip[5], clip[6])
+
+
+def test_detail_fades_if_it_is_renewed_and_stays_if_it_only_moves():
+    def kept(memory):
+        """The share of fine noise that is left two steps on, if this share lasts for a step."""
+        rng, frames = np.random.default_rng(0), []
+        noise = rng.normal(size=(96, 96))
+        for time in range(4):
+            noise = memory * noise + np.sqrt(1 - memory**2) * rng.normal(size=noise.shape)
+            frames.append(np.float32(0.5 + 0.05 * np.roll(noise, (time, -2 * time), (0, 1))))
+        motion = np.full((96, 96, 2), (1, -2), np.float32)
+        fading = Fading.measure(np.array(frames), np.ones((4, 96, 96), bool), motion)
+        return fading.applied(frames[-1], 2).std() / frames[-1].std()
+
+    assert [kept(1), kept(0.7)] == pytest.approx([1, 0.7**2], abs=0.04)
 
 
 def test_plain_mistakes_are_not_taken_for_fields(video):

@@ -8,7 +8,7 @@ import tensorflow as tf
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from fdtn_tf import cli, presets
-from fdtn_tf.evaluation import metrics
+from fdtn_tf.evaluation import metrics, table
 from fdtn_tf.evaluation.methods import ScoredModel, copy_last
 from fdtn_tf.evaluation.scoreboard import Scoreboard
 from fdtn_tf.seen import Seen
@@ -75,6 +75,7 @@ def test_the_worst_clips_are_those_that_a_model_loses_to_copying():
     summary = board.summary()
     assert summary["sources"]["grows"]["gain_db"]["darker"] == pytest.approx(20 * np.log10(3 / 8))
     assert [scores["clips_lost"] for scores in summary["models"].values()] == [1, 2]
+    assert [row.name for row in table.rows(summary) if row.is_best] == ["darker"]
 
 
 def test_a_terminal_gets_a_table_beside_the_json(capsys, monkeypatch):
@@ -113,7 +114,7 @@ def test_a_report_is_one_page_on_which_names_stay_text(tmp_path, fdtn, refusal, 
     assert not page.locator("b, i").count()
     assert "<i>$^$&" in page.inner_text("table") and "<b>bold" in page.inner_text("h3")
     assert page.locator("img[alt='Measured motion']").count() == 4
-    assert "模型" in page.inner_text(".legend") and page.locator(".best").count() == 1
+    assert "模型" in page.inner_text(".legend")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.fill("#place", "2")

@@ -21,6 +21,7 @@ def load(values: flags.FlagValues, arguments: Sequence[str], module: str) -> Non
     This comes before a command defines its own flags, since a plugin's options are among those.
     """
     flags.DEFINE_multi_string("plugin", None, HELP, values, module_name=module)
+    values["plugin"].help = f"{HELP} It can be repeated."
     early = flags.FlagValues()
     flags.DEFINE_multi_string("plugin", [], HELP, early)
     early.set_gnu_getopt()

@@ -40,7 +40,10 @@ def sampler(config: DataConfig, split: str) -> "Fields":
         named |= {"train": kept, "validation": held_out, "test": named["test"] or held_out}
     chosen, part = (sequences, "all") if split == "all" else _share(named, split)
     if not chosen:
-        raise FdtnError(f"{config.data_dir} has no sequences in the {split} split.")
+        raise FdtnError(
+            f"{config.data_dir} has no sequences in the {split} split. Those in --validation_dir,"
+            " and those with val or test in their names, are not trained on."
+        )
     fields = Fields(config, split, chosen, part)
     fields.has_official_test = bool(named["test"])
     return fields
@@ -125,6 +128,10 @@ class Fields(StoredSampler):
         size = "×".join(map(str, first.shape[1:]))
         return f"{super().describe()} (axes {first.axes}, frames of {size})"
 
+    def too_short(self, name: str) -> FdtnError:
+        advice = "Lower --context, or --horizon in training and --steps in scoring."
+        return FdtnError(f"{super().too_short(name)} {advice}")
+
     def length(self, name: str) -> int:
         return self.sequences[name].shape[0]
 
@@ -161,7 +168,7 @@ class Fields(StoredSampler):
                 first, stop = self.span(name)
                 counts[name] = stop - first - self.config.clip_length + 1
             except FdtnError as error:
-                faults[name] = f"{error} A clip has --context frames and those to predict."
+                faults[name] = str(error)
         if not counts:
             raise self.none_usable(next(iter(faults.values())))
         for name, fault in faults.items():

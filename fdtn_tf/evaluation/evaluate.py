@@ -61,7 +61,7 @@ def evaluate(sources: Sequence[str], settings: EvaluationConfig, **given: Any) -
     board.left_out = survey.left_out
     if split == "all" and not settings.split and len(survey.left_out) > len(survey.unusable):
         board.protocol["split"] = "test"  # All that the models have not seen.
-    board.notes = list(_notes(board, survey, trained))
+    board.notes = list(_notes(board, sampler, survey, trained))
     return board
 
 
@@ -153,10 +153,18 @@ def _unseen(
     )
 
 
-def _notes(board: Scoreboard, survey: Survey, trained_clips: int) -> Iterator[str]:
+def _notes(
+    board: Scoreboard, sampler: Sampler, survey: Survey, trained_clips: int
+) -> Iterator[str]:
     """What a reader must know before trusting the scores."""
-    if used := len(survey.left_out) - len(survey.unusable):
-        yield f"Left out all or part of {used:,} of the sources, which a model has seen."
+    if isinstance(sampler, StoredSampler):
+        total = f"{len(sampler.sources):,} {sampler.noun}{'s' * (len(sampler.sources) > 1)}"
+        if sampler.has_official_test and sampler.split == "test":
+            yield f"This is the data's own test split, of {total}. --split=all takes the rest too."
+        if used := len(survey.left_out) - len(survey.unusable):
+            yield f"What a model has seen was left out: all or part of {used:,} of {total}."
+        if len({*board.sources, *survey.left_out}) < len(sampler.sources):
+            yield f"--clips={survey.limit} reached {len(board.sources):,} of {total}."
     if trained_clips:
         yield f"A model has trained on {trained_clips:,} of the {board.clips:,} clips."
     if board.protocol["split"] == "validation" and not survey.trained:

@@ -11,6 +11,7 @@ from fdtn_tf.data import usage
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.predictor import Predictor
 from fdtn_tf.runtime.sources import find_model, interpolates, open_predictor
 from fdtn_tf.seen import Seen
 
@@ -77,7 +78,7 @@ def open_scored_model(source: str, smooth: bool = False, of_fields: bool = False
         description = predictor.description
         if description.takes_fields and not of_fields:
             raise FdtnError(f"{source} was trained on arrays. Score it with --dataset=arrays.")
-        method: Method = functools.partial(predictor.predict, field=of_fields)
+        method: Method = functools.partial(_predict_field if of_fields else _predict, predictor)
         motion = functools.partial(predictor.motion, field=of_fields)
         seen = usage.seen_by(config) if config else description.seen
         return ScoredModel(
@@ -97,3 +98,16 @@ def open_scored_model(source: str, smooth: bool = False, of_fields: bool = False
         return interpolate(pair[:1], pair[1:]).numpy().clip(0, 1)
 
     return ScoredModel(description, between, usage.seen_by(config) if config else description.seen)
+
+
+def _predict(predictor: Predictor, frames: np.ndarray, steps: int) -> np.ndarray:
+    return predictor.predict(frames, steps, field=False)
+
+
+def _predict_field(predictor: Predictor, frames: np.ndarray, steps: int) -> np.ndarray:
+    """A model with a short context may have seen no value at a place. There it copies."""
+    copied = copy_last(frames, steps)
+    if np.isnan(frames[-predictor.description.context :]).all():
+        return copied
+    future = predictor.predict(frames, steps, field=True)
+    return np.where(np.isnan(future), copied, future)

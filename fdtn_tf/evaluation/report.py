@@ -100,7 +100,7 @@ def _view(board: Scoreboard, name: str, case: Case, steps: Sequence[int]) -> _Vi
         title: list(map(_webp, row)) for title, row in zip(pictures.PANELS, tiles, strict=True)
     }
     motion = None
-    if model.motion and truth.shape[1] > 1:
+    if model.motion and truth.shape[1] > 1 and not np.isnan(seen[-1]).all():
         backdrop = np.nan_to_num(seen[-1]).clip(0, 1)
         motion = _arrows(backdrop, model.motion(case.seen), tiles.shape[2:4])
     return _View(name, case, panels, motion)

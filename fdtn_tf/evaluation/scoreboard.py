@@ -47,6 +47,7 @@ class Scoreboard:
         first: The first clip of each of the first few sources.
         worst: For each model, the few clips on which it gains least, the worst first.
         losses: For each model, on how many clips it is worse than the reference.
+        sources: For each, the mean PSNR of the reference and then of each model.
         left_out: Why a source, or a part of it, was not scored.
         notes: Sentences that a reader of the scores should see.
     """
@@ -71,8 +72,7 @@ class Scoreboard:
         self._means: dict[Key, dict[str, _Mean]] = {
             key: collections.defaultdict(_Mean) for key in self._methods
         }
-        # Of each source: the PSNR of the reference, and then that of each model.
-        self._sources: dict[str, _Mean] = collections.defaultdict(_Mean)
+        self.sources: dict[str, _Mean] = collections.defaultdict(_Mean)
 
     def add(self, name: str, seen: np.ndarray, truth: np.ndarray, source: str = "") -> None:
         """Scores each method's frames from `seen` against `truth`, both `[T, H, W, C]`."""
@@ -88,7 +88,7 @@ class Scoreboard:
         case = Case(name, source, seen, truth, of_models, psnr["baselines", self.reference])
         self.clips += 1
         if source:
-            self._sources[source].add(np.array([case.reference_psnr, *of_models.values()]))
+            self.sources[source].add(np.array([case.reference_psnr, *of_models.values()]))
         if not source or all(source != other.source for other in self.first):
             self.first = [*self.first, case][:_FIRST_CLIPS]
         for model, cases in self.worst.items():
@@ -110,7 +110,7 @@ class Scoreboard:
             scores["clips_lost"] = self.losses[name]
         if self.scale:
             result["value_range"] = np.stack([self.scale.low, self.scale.high], axis=1).tolist()
-        result["sources"] = {name: self._of_source(mean) for name, mean in self._sources.items()}
+        result["sources"] = {name: self._of_source(mean) for name, mean in self.sources.items()}
         return result | {"left_out": self.left_out, "notes": self.notes}
 
     def _scores(self, means: Mapping[str, "_Mean"]) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Row(NamedTuple):
     name: str
     scores: Mapping[str, Any]
     is_model: bool
-    is_best: bool  # Whether it has the highest PSNR of several models.
+    is_best: bool  # Whether it has the highest PSNR of several models, as it is printed.
 
     @property
     def gain(self) -> str:
@@ -47,15 +47,17 @@ class Row(NamedTuple):
 
     def cell(self, metric: str) -> str:
         """The mean of `metric`."""
-        return format(self.scores["mean"][metric], COLUMNS[metric].form)
+        value = self.scores["mean"][metric]
+        return format(value, ",.0f" if 1e3 <= value < 1e9 else COLUMNS[metric].form)
 
 
 def rows(summary: Mapping[str, Any]) -> list[Row]:
     """The models in their given order, and then the baselines."""
     models = summary["models"]
-    best = max(models, key=lambda name: models[name]["gain_db"]) if len(models) > 1 else None
+    gains = {name: round(scores["gain_db"], 2) for name, scores in models.items()}
+    best = max(gains.values()) if len(models) > 1 else None
     return [
-        *(Row(name, scores, True, name == best) for name, scores in models.items()),
+        *(Row(name, scores, True, gains[name] == best) for name, scores in models.items()),
         *(Row(name, scores, False, False) for name, scores in summary["baselines"].items()),
     ]
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import os
 import struct
 import zipfile
 import zlib
@@ -110,10 +111,15 @@ def find_sequences(root: Path, axes: str = "", key: str = "") -> list[FieldSeque
 
 
 def _list_files(root: Path) -> list[Path]:
-    below = [
-        file for file in root.rglob("*") if "/." not in f"/{file.relative_to(root).as_posix()}"
-    ]
-    files = [file for file in (root, *below) if file.suffix.lower() in SUFFIXES and file.is_file()]
+    """Hidden files are passed over, and several links to one file or folder count once."""
+    found, folders = {root.resolve(): root}, set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        is_new = (real := Path(folder).resolve()) not in folders
+        folders.add(real)
+        subfolders[:] = sorted(name for name in subfolders if is_new and name[0] != ".")
+        for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            found.setdefault(file.resolve(), file)
+    files = [file for file in found.values() if file.suffix.lower() in SUFFIXES and file.is_file()]
     if not files:
         fault = "has none" if root.is_dir() else "is neither" if root.exists() else "is missing"
         expected = "a .npy or .npz file, or a folder of them"

@@ -17,10 +17,14 @@ from fdtn_tf.media.frames import check_size, is_in_unit_range
 from fdtn_tf.media.layers import Frame
 from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
+from fdtn_tf.runtime.fading import Fading
 from fdtn_tf.runtime.scaling import Scale, filled
 from fdtn_tf.runtime.stream import Stream
 
 _WITH_ALPHA = 4  # Channels of a picture that has transparency.
+_FADED = (
+    "fdtn_local",
+)  # Architectures that move what they saw, and cannot know how long it lasts.
 
 
 class Pictures(Protocol):
@@ -30,6 +34,9 @@ class Pictures(Protocol):
 
     def iterate(self, frames: np.ndarray, steps: int, *, field: bool) -> Iterator[np.ndarray]:
         """See `Predictor.iterate`."""
+
+    def motion(self, frames: np.ndarray, *, field: bool) -> np.ndarray:
+        """See `Predictor.motion`."""
 
 
 def is_field(description: Description, frames: np.ndarray, asked: bool | None) -> bool:
@@ -74,7 +81,7 @@ class ScaledClip:
 
     parts: list[np.ndarray]
     _scale: Scale
-    _never_seen: np.ndarray  # `[H, W, C]`: where no frame has a value.
+    _known: np.ndarray  # `[T, H, W, C]`: where the clip has values.
     _dtype: np.dtype
     _frame_shape: tuple[int, ...]  # As it was given, with or without channels.
 
@@ -93,13 +100,25 @@ class ScaledClip:
         unit = scale.to_unit(frames)
         together = description.frame_shape and description.frame_shape[2] > 1
         parts = np.split(filled(unit), 1 if together else unit.shape[3], axis=3)
-        return cls(parts, scale, np.isnan(unit).all(axis=0), clip.dtype, clip.shape[1:])
+        return cls(parts, scale, ~np.isnan(unit), clip.dtype, clip.shape[1:])
 
-    def restored(self, frames: list[np.ndarray]) -> np.ndarray:
-        """One frame of the field, from a frame `[H, W, C]` for each of `parts`."""
-        frame = self._scale.from_unit(np.concatenate(frames, axis=2))
+    def fadings(self, motions: list[np.ndarray]) -> list[Fading | None]:
+        """One for each channel, given the motion of each of `parts`."""
+        planes = np.moveaxis(np.concatenate(self.parts, axis=3), 3, 0)
+        motions = motions * (len(planes) // len(motions))
+        return list(map(Fading.measure, planes, np.moveaxis(self._known, 3, 0), motions))
+
+    def restored(
+        self, frames: list[np.ndarray], fadings: list[Fading | None], ahead: float
+    ) -> np.ndarray:
+        """The field `ahead` frames after the clip, from a frame `[H, W, C]` for each of `parts`."""
+        unit = np.concatenate(frames, axis=2)
+        for channel, fading in enumerate(fadings):
+            if fading:
+                unit[..., channel] = fading.applied(unit[..., channel], ahead)
+        frame = self._scale.from_unit(unit)
         if self._dtype.kind == "f":
-            frame[self._never_seen] = np.nan
+            frame[~self._known.any(axis=0)] = np.nan
         else:
             frame = np.rint(frame)
             if self._dtype.kind in "iu":  # The range of training can exceed that of the type.
@@ -111,7 +130,11 @@ def iterate(pictures: Pictures, clip: np.ndarray, steps: int) -> Iterator[np.nda
     """The frames that follow one `clip`, in its own units, type and number of axes."""
     scaled = _context(pictures.description, clip)
     futures = [pictures.iterate(part, steps, field=False) for part in scaled.parts]
-    return (scaled.restored(list(frames)) for frames in zip(*futures, strict=True))
+    fadings = []
+    if _fades(pictures.description):
+        fadings = scaled.fadings([pictures.motion(part, field=False) for part in scaled.parts])
+    numbered = enumerate(zip(*futures, strict=True), 1)
+    return (scaled.restored(list(frames), fadings, step) for step, frames in numbered)
 
 
 def predict(pictures: Pictures, frames: np.ndarray, steps: int) -> np.ndarray:
@@ -134,7 +157,8 @@ class FieldStream(Stream):
     """A `Stream` of fields `[H, W, C]` or `[H, W]`.
 
     A new frame can change the scale, so this keeps the newest frames and takes them in again for
-    each answer. That costs as much as `predict` on them.
+    each answer. That costs as much as `predict` on them. Detail is faded only while the frames
+    come with no times and none is lost.
     """
 
     def __init__(self, description: Description, start: Callable[[], Stream]) -> None:
@@ -166,7 +190,12 @@ class FieldStream(Stream):
     def predict(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
         """See `Stream.predict`."""
         scaled, streams = self._replayed()
-        return scaled.restored([np.asarray(each.predict(ahead, time=time)) for each in streams])
+        frames = [np.asarray(each.predict(ahead, time=time)) for each in streams]
+        fadings = []
+        is_even = time is None and all(times == [None] for times in self._times)
+        if _fades(self._description) and is_even:
+            fadings = scaled.fadings([stream.motion() for stream in streams])
+        return scaled.restored(frames, fadings, ahead or 1.0)
 
     def motion(self) -> np.ndarray:
         """See `Stream.motion`. It is the mean over the channels."""
@@ -187,6 +216,10 @@ class FieldStream(Stream):
                 for each in lost:
                     stream.push(None, each)
         return scaled, streams
+
+
+def _fades(description: Description) -> bool:
+    return description.arch in _FADED and description.measures_motion
 
 
 def _per_clip(frames: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:

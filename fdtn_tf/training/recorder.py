@@ -104,7 +104,7 @@ class Recorder:
         if self.rows:
             run.write_metrics(self.rows)
         self.writer = tf.summary.create_file_writer(str(run.tensorboard))
-        if config.training.init_from and not step:
+        if config.training.init_from and not step and not self.rows:
             # The starting weights compete too, so that fine-tuning never ends with worse ones.
             # Their `loss` is of a training batch, as later ones are: those are harder.
             clips = batch_maker(config.data, "train", config.training.seed)(0)
