@@ -1,6 +1,6 @@
 """Times each feature through each interface, on generated inputs, and prints Markdown tables.
 
-Run it on an idle machine. All sections take about 20 minutes on 2 cores.
+Run it on an idle machine. All sections take about 25 minutes on 2 cores.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fdtn_tf import catalog
 
-SECTIONS = "commands", "prediction", "training", "pipelines", "tensorflow_commands"
+SECTIONS = "commands", "prediction", "retiming", "training", "pipelines", "tensorflow_commands"
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+from fractions import Fraction
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 from fdtn_tf import catalog
 from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.data.moving_mnist import font_digits
+from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.write import write_frames
 
@@ -27,11 +29,12 @@ def frames(count: int, height: int, width: int, channels: int = 3) -> np.ndarray
     return np.ascontiguousarray(clip[..., :channels])
 
 
-def footage(path: Path, count: int, height: int, width: int) -> Path:
+def footage(path: Path, count: int, height: int, width: int, rate: int = 25) -> Path:
     """A video or a folder of frames, in which the scene plays back and forth."""
     if not path.exists():
         clip = list(frames(20, height, width))
-        write_frames(path, itertools.islice(itertools.cycle(clip + clip[-2:0:-1]), count), count)
+        played = itertools.islice(itertools.cycle(clip + clip[-2:0:-1]), count)
+        write_frames(path, played, count, Playback(Fraction(rate)))
     return path
 
 

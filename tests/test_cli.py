@@ -50,7 +50,7 @@ def test_nothing_is_replaced_unasked_and_the_input_never(fdtn, refusal, tmp_path
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("dream", "one of predict, train"),
+        ("dream", "one of predict, retime"),
         ("predict none.mp4 --output=a.mp4", "missing none.mp4"),
         ("predict in.npy", "--output"),
         ("predict in.npy --output=-", "standard output"),

@@ -9,12 +9,18 @@ import pytest
 from absl import flags
 
 from fdtn_tf import catalog
-from fdtn_tf.cli import evaluate, export, parsing, predict, train
+from fdtn_tf.cli import evaluate, export, parsing, predict, retime, train
 from tests.helpers import ROOT, pan, write_video
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("datasets/*/*.md")]
 PAGES += ROOT.glob("fdtn_tf/presets/*/*.md")
-COMMANDS = {"train": train, "export": export, "predict": predict, "evaluate": evaluate}
+COMMANDS = {
+    "train": train,
+    "export": export,
+    "predict": predict,
+    "retime": retime,
+    "evaluate": evaluate,
+}
 
 
 def blocks(page, language):
@@ -47,7 +53,10 @@ def test_commands_parse(monkeypatch):
     assert {name for name, _ in found} == set(COMMANDS)
     for name, arguments in found:
         if "--plugin" not in arguments:  # Its flags are defined by the page's own code.
-            parsed(COMMANDS[name], shlex.split(arguments.replace("$data", ""), comments=True))
+            parsed(
+                COMMANDS[name],
+                shlex.split(arguments.replace("$data", "").split("|")[0], comments=True),
+            )
 
 
 def test_links_lead_to_files():

@@ -13,6 +13,7 @@ from fdtn_tf.errors import FdtnError, check_name
 
 COMMANDS = {
     "predict": "Write the frames that follow a video",
+    "retime": "Fill a video's lost frames, or change its rate",
     "train": "Train a model",
     "evaluate": "Score a model on a data set",
     "export": "Write a SavedModel or a TFLite file",

@@ -5,7 +5,6 @@ compared with the Keras model before it is put in place.
 """
 
 import json
-from pathlib import Path
 
 from absl import flags
 
@@ -13,6 +12,7 @@ from fdtn_tf import catalog
 from fdtn_tf.cli import parsing
 from fdtn_tf.cli.quiet import native_logs_hidden
 from fdtn_tf.config import ExportConfig
+from fdtn_tf.files import user_path
 
 POSITIONALS = ()
 
@@ -31,5 +31,5 @@ def run(values: flags.FlagValues) -> None:
     """Exports, and prints the result of the check as JSON."""
     settings = ExportConfig(**parsing.given(values, ExportConfig.names()))
     export = catalog.resolve("fdtn_tf.exporting.export:export_model")
-    output = Path(values.output).expanduser()
+    output = user_path(values.output)
     print(json.dumps(export(values.model, output, settings, values.overwrite)))

@@ -1,7 +1,5 @@
 """`scenes`: generated footage with pans, zoom, shake, forward driving and occlusion."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 
@@ -10,6 +8,7 @@ from fdtn_tf.data.contract import SPLITS
 from fdtn_tf.data.footage import FootageSampler
 from fdtn_tf.data.paths import film, film_part, log_uniform, random_path
 from fdtn_tf.data.segments import with_channels
+from fdtn_tf.files import user_path
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.images import read_image
 from fdtn_tf.media.read import list_images
@@ -25,7 +24,7 @@ def sampler(config: DataConfig, split: str) -> FootageSampler:
     paintings = _PAINTINGS // 2 if config.data_dir else _PAINTINGS
     textures = [_dead_leaves(painter) for _ in range(paintings)]
     if config.data_dir:
-        photographs = list_images(Path(config.data_dir).expanduser())
+        photographs = list_images(user_path(config.data_dir))
         textures += [_fit(to_bytes(read_image(file))) for file in photographs]
     return _Scenes(config, split, [with_channels(texture, config.channels) for texture in textures])
 

@@ -25,9 +25,9 @@ def open_input(
 
 def unreadable(name: object, error: av.FFmpegError) -> FdtnError:
     """The error for a source that FFmpeg gave up on, for the caller to raise."""
-    if isinstance(error, OSError):
-        return FdtnError(f"{name} cannot be read: {error.strerror}.")
-    return FdtnError(f"{name} is empty, cut off, or not a video: {error.strerror}.")
+    if isinstance(error, av.InvalidDataError | av.EOFError):
+        return FdtnError(f"{name} is empty, cut off, or not a video: {error.strerror}.")
+    return FdtnError(f"{name} cannot be read: {error.strerror}.")
 
 
 def picture_stream(container: InputContainer, name: object) -> av.VideoStream:

@@ -1,5 +1,6 @@
 """Which video files can be written, and their encoders."""
 
+import math
 import sys
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -22,6 +23,8 @@ class Codec(NamedTuple):
     live_options: Mapping[str, str]
 
 
+_RIVALS_OF_CRF = {"qp", "b"}  # A fixed quantiser and a bit rate, which `crf` would overrule.
+_KEY_FRAME_SECONDS = 2  # How long a viewer who joins a live stream may have to wait.
 _H264 = Codec(
     "libx264",
     {"crf": "14", "preset": "veryfast"},
@@ -76,8 +79,13 @@ class Encoder:
         options: Mapping[str, str] | None = None,
     ) -> None:
         codec, (height, width) = CODECS[container.format.name], size
-        settings = {**codec.options, **(codec.live_options if live else {}), **(options or {})}
-        stream = container.add_stream(codec.name, playback.rate, settings)
+        settings = {**codec.options, **(codec.live_options if live else {})}
+        if options and options.keys() & _RIVALS_OF_CRF:
+            del settings["crf"]
+        settings |= options or {}
+        stream = container.add_stream(
+            codec.name, playback.rate, settings, time_base=1 / playback.rate
+        )
         assert isinstance(stream, av.VideoStream)
         context, tags, is_deep = stream.codec_context, playback.colour, playback.colour.is_deep
         if codec is _VP9:  # PyAV's build of it has 8 bits, and players see no pixel aspect.
@@ -93,7 +101,22 @@ class Encoder:
         context.colorspace, context.color_range = tags.matrix, tags.range
         context.color_primaries, context.color_trc = tags.primaries, tags.transfer
         context.thread_type = "SLICE" if live else "AUTO"
+        if live:
+            context.gop_size = math.ceil(_KEY_FRAME_SECONDS * playback.rate)
         self.stream, self._container, self._playback = stream, container, playback
+        self._open(settings)
+
+    def _open(self, settings: Mapping[str, str]) -> None:
+        context = self.stream.codec_context
+        try:
+            context.open()
+        except av.FFmpegError as error:
+            given = " ".join(f"{name}={value}" for name, value in settings.items())
+            raise FdtnError(
+                f"{context.name} does not start with {given}: {error.strerror}."
+            ) from error
+        if context.options:  # Those that it has not used.
+            raise FdtnError(f"{context.name} has no option {', '.join(context.options)}.")
 
     def conform(self, frame: av.VideoFrame) -> list[Filter]:
         """Filters that give frames of this form the size, pixel format and colour of the stream."""
