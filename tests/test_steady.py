@@ -114,6 +114,11 @@ def test_a_logo_over_other_motion_stays_and_leaves_no_ghost():
     assert image[ghost].max(axis=1).min() > 0 and image[ghost].min(axis=1).max() < 255
 
 
+def test_a_still_pattern_stays_when_the_network_sees_it_move():
+    clip = pan(clips.checkerboard(7), (0, 0))
+    np.testing.assert_array_equal(predict(clip)[0], clip[6])
+
+
 def test_bars_stay_and_do_not_leak_into_the_picture():
     clip = clips.zoom(texture(0))
     clip[:, :15] = clip[:, :, -21:] = 0

@@ -13,6 +13,7 @@ _SHARP = 40  # The least contrast of a mark's edge.
 # The motion fails at a pixel if it misses by this many times the pixel's unrest, plus some levels.
 _FAILS_BY, _FAILS_PLUS = 4, 16
 _LEAST_SPOTS = 1.5  # Where it must fail, of the sharpest still pixels, to be worth a full check.
+_MOST_SPOTS = COUNT / 3  # If it fails at more, a pattern has fooled the network.
 _PROOF_SHARE = 0.02  # Where it must fail, of the pixels in 3×3 cells.
 # The pixels that must keep changing: of the frame, or else of 7×7 cells. Beside the outline of
 # someone who moves before a still background, at most half do.
@@ -25,17 +26,20 @@ def find_marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image
     """The mask of the marks."""
     levels, tables = canvas.levels, canvas.tables
     if not canvas.can_branch:
-        return _marks(canvas, past, motion)
+        return _marks(canvas, past, motion, fooled=0)
     sharpness = levels.minus(past.contrast, levels.scale(past.unrest, 1 / FLICKER, _SHARP))
     y, x = levels.brightest(sharpness, COUNT)
     limit = _FAILS_BY * tables.sample(past.unrest, y, x) + _FAILS_PLUS
     fails = tables.greater(tables.absolute(network_errors(canvas, past, motion, y, x)), limit)
     spots = tables.total(fails * tables.greater(tables.sample(sharpness, y, x), 0), -1)
     worth_it = tables.greater(spots, _LEAST_SPOTS)
-    return canvas.when(worth_it, lambda: _marks(canvas, past, motion), levels.blank(sharpness))
+    fooled = tables.greater(spots, _MOST_SPOTS)
+    blank = levels.blank(sharpness)
+    return canvas.when(worth_it, lambda: _marks(canvas, past, motion, fooled), blank)
 
 
-def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
+def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image, fooled: Image | float) -> Image:
+    """The full check. If the network is `fooled` all over the frame, nothing need be changing."""
     levels, tables = canvas.levels, canvas.tables
     still = stillness(canvas, past)
     blank = levels.blank(still)
@@ -43,7 +47,9 @@ def _marks(canvas: Canvas[Image], past: Past[Image], motion: Image) -> Image:
     edges = levels.lower(still, sharp)
     enough = levels.scale(_density(canvas, sharp), _STILL_EDGES, NOISE)
     suspects = levels.exceeds(_density(canvas, edges), enough)
-    suspects = levels.lower(suspects, _changing(canvas, past, still))
+    suspects = levels.lower(
+        suspects, levels.scale(_changing(canvas, past, still), 1, WHITE * fooled)
+    )
 
     def proven() -> Image:
         near = cells.enlarge(canvas, levels.grow(suspects, _REACH), still)
