@@ -189,7 +189,6 @@ OWN_DATASET = Dataset(
     _PATTERNS,
     stand_in=_PATTERNS,
     defaults={"arch": "fdtn_local", "batch_size": 8},
-    reads=(*_VARIED, "validation_dir", "short_side", "reuse"),
     any_channels=True,
 )
 

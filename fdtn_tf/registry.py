@@ -1,7 +1,7 @@
 """Adds a user's own architectures and data sets to the catalog."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fdtn_tf import catalog, config
@@ -48,13 +48,17 @@ def register_architecture(
     )
 
 
-def register_dataset(name: str, sampler: Callable[..., Any], **defaults: Any) -> None:
+def register_dataset(
+    name: str, sampler: Callable[..., Any], *, reads: Sequence[str] = ("data_dir",), **defaults: Any
+) -> None:
     """Makes `--dataset=name` take its clips from `sampler`. Registering a name again replaces it.
 
     Args:
         name: Run folders store it, but predict and export without it.
         sampler: From `(config, split)` to a `fdtn_tf.data.contract.Sampler`. `config` has the
-            size of the batches, and `data_dir`.
+            size of the batches, and the other flags of the data.
+        reads: Which of the flags that not every data set has, such as `data_dir`, `validation_dir`
+            and `augment`, have an effect on it. The others are refused.
         **defaults: Its defaults for any flags of training, such as `arch`, `height` and `context`.
 
     Raises:
@@ -65,8 +69,11 @@ def register_dataset(name: str, sampler: Callable[..., Any], **defaults: Any) ->
         raise mismatch(f"Data set {name}", "a function of (config, split)", repr(sampler))
     options = [each for row in catalog.ARCHITECTURES.values() for each in row.options.names()]
     _check_defaults(defaults, ["arch", *options])
+    for flag in reads:
+        check_name("flag in reads", flag, catalog.OPTIONAL_DATA_FLAGS)
+    row = catalog.OWN_DATASET
     catalog.DATASETS[name] = dataclasses.replace(
-        catalog.OWN_DATASET, factory=sampler, defaults={**catalog.OWN_DATASET.defaults, **defaults}
+        row, factory=sampler, defaults={**row.defaults, **defaults}, reads=tuple(reads)
     )
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from fdtn_tf.errors import FdtnError
 
+_MOST_NAMED = 20  # An array can hold 10,000 sequences that all fail alike.
+
 
 class Failures:
     """What could not be read, so that it is tried once and named once, by any number of threads."""
@@ -34,4 +36,7 @@ class Failures:
         with self._lock:
             if source not in self._reported:
                 self._reported.add(source)
-                print(f"Left out: {cause}", file=sys.stderr)
+                if len(self._reported) <= _MOST_NAMED:
+                    print(f"Left out: {cause}", file=sys.stderr)
+                elif len(self._reported) == _MOST_NAMED + 1:
+                    print("More are left out, and are not named here.", file=sys.stderr)

@@ -21,7 +21,6 @@ from fdtn_tf.runtime.fading import Fading
 from fdtn_tf.runtime.scaling import Scale, filled
 from fdtn_tf.runtime.stream import Stream
 
-_WITH_ALPHA = 4  # Channels of a picture that has transparency.
 _FADED = (
     "fdtn_local",
 )  # Architectures that move what they saw, and cannot know how long it lasts.
@@ -57,7 +56,7 @@ def is_field(description: Description, frames: np.ndarray, asked: bool | None) -
     if frames.ndim == 3:
         return frames.shape[2] > FEW_CHANNELS  # Or else it is a single picture.
     if frames.dtype in (np.uint8, np.uint16):
-        return frames.shape[-1] not in (1, 3, _WITH_ALPHA)
+        return frames.shape[-1] not in (1, 3)
     if frames.dtype.kind != "f" or frames.shape[-1] not in (1, 3):
         return frames.dtype.kind in "biuf"
     used = frames[..., -description.context :, :, :, :]
