@@ -101,7 +101,10 @@ def main() -> None:
     if not found:
         raise fdtn_tf.FdtnError(f"{given.radar} has no sequence of over {CONTEXT + STEPS} frames.")
     predictor = fdtn_tf.load(given.model, given.threads)
-    methods: dict[str, Method] = {"fdtn-tf": functools.partial(predictor.predict, field=True)}
+    methods: dict[str, Method] = {
+        "fdtn-tf": functools.partial(predictor.predict, field=True),
+        "fdtn-tf, smooth=False": functools.partial(predictor.smoothed(False).predict, field=True),
+    }
     try:
         methods |= pysteps_methods(given.threads)
     except ModuleNotFoundError as error:

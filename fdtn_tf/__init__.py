@@ -20,7 +20,7 @@ def load(
     source: str | os.PathLike[str] = "video",
     threads: int | None = None,
     device: str = "cpu",
-    smooth: bool = False,
+    smooth: bool | None = None,
 ) -> Predictor:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file for prediction.
 
@@ -32,8 +32,8 @@ def load(
         threads: LiteRT's threads. The default is one per core, up to four.
         device: `"gpu"` runs a preset, a run or a `--target=gpu` export on LiteRT's GPU backend.
         smooth: Predict the frame with the least squared error, which is blurred where the model is
-            unsure, and not the sharp one. It suits measurements and numeric fields. Only
-            `fdtn_local` draws sharply, so other models are the same either way.
+            unsure, and not the sharp one. It suits measurements, and is the default for fields.
+            Only `fdtn_local` draws sharply, so other models are the same either way.
 
     Raises:
         FdtnError: The source is missing or damaged, or there is no such device.
@@ -41,7 +41,7 @@ def load(
     from fdtn_tf.runtime.sources import open_predictor  # Deferred so that `--help` is instant.
 
     predictor = open_predictor(source, threads, device)
-    return predictor.smoothed() if smooth else predictor
+    return predictor.smoothed(smooth)
 
 
 def load_keras(source: str | os.PathLike[str] = "video") -> Network:

@@ -175,6 +175,17 @@ def test_detail_fades_if_it_is_renewed_and_stays_if_it_only_moves():
     assert [kept(1), kept(0.7)] == pytest.approx([1, 0.7**2], abs=0.04)
 
 
+def test_fields_are_smooth_unless_sharp_ones_are_asked_for(video):
+    clip = drift(6, 64, 80) + np.random.default_rng(0).normal(0, 0.05, (6, 64, 80, 1)) + 280
+
+    def grain(frame):
+        return np.abs(np.diff(frame, 2, axis=1)).mean()
+
+    smooth, sharp = (each.predict(clip)[0] for each in (video, video.smoothed(False)))
+    assert grain(smooth) < 0.8 * grain(sharp)
+    np.testing.assert_array_equal(video.smoothed().predict(clip)[0], smooth)
+
+
 def test_plain_mistakes_are_not_taken_for_fields(video):
     colours = np.rint(255 * drift(2, 32, 40, 3))
     with pytest.raises(FdtnError, match="Divide them by 255"):

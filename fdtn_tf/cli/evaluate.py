@@ -37,6 +37,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("overwrite", False, "Replace an existing report.", values)
     parsing.define_settings(values, DataConfig, __name__, _DATA)
     parsing.define_settings(values, EvaluationConfig, __name__)
+    values["smooth"].help += " On arrays it is the default."
 
 
 @native_logs_hidden()
@@ -45,7 +46,8 @@ def run(values: flags.FlagValues) -> None:
     data = parsing.given(values, ["dataset", *_DATA])
     if values.steps:
         data["horizon"] = values.steps
-    settings = EvaluationConfig(**parsing.given(values, EvaluationConfig.names()))
+    defaults = {"smooth": catalog.dataset(values.dataset).has_fields}
+    settings = EvaluationConfig.pick(defaults | parsing.given(values, EvaluationConfig.names()))
     page = files.user_path(values.report, "index.html") if values.report else None
     if page:
         _check_writable(page, values.overwrite)

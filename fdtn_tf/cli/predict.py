@@ -27,7 +27,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("steps", 4, "Frames to predict.", 1, MAX_STEPS, values)
     flags.DEFINE_integer("threads", None, "Default: one per core, up to four.", 1, None, values)
     flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where LiteRT runs.", values)
-    flags.DEFINE_bool("smooth", False, SMOOTH_HELP, values)
+    flags.DEFINE_bool("smooth", None, f"{SMOOTH_HELP} Default: only of fields.", values)
     flags.DEFINE_bool(
         "field", False, "Take arrays as fields even if they could be pictures.", values
     )

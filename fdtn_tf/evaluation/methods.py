@@ -63,7 +63,9 @@ class ScoredModel:
     motion: Callable[[np.ndarray], np.ndarray] | None = None
 
 
-def open_scored_model(source: str, smooth: bool = False, of_fields: bool = False) -> ScoredModel:
+def open_scored_model(
+    source: str, smooth: bool | None = None, of_fields: bool = False
+) -> ScoredModel:
     """Opens a preset, a run folder, a SavedModel or a `.tflite` file of either kind.
 
     Raises:
@@ -74,7 +76,7 @@ def open_scored_model(source: str, smooth: bool = False, of_fields: bool = False
     config = Run(path).read_config() if Run(path).exists() else None
     if not interpolates(path):
         predictor = open_predictor(source)
-        predictor = predictor.smoothed() if smooth else predictor
+        predictor = predictor.smoothed(smooth)
         description = predictor.description
         if description.takes_fields and not of_fields:
             raise FdtnError(f"{source} was trained on arrays. Score it with --dataset=arrays.")

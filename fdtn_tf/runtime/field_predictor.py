@@ -125,20 +125,23 @@ class ScaledClip:
         return frame.astype(self._dtype).reshape(self._frame_shape)
 
 
-def iterate(pictures: Pictures, clip: np.ndarray, steps: int) -> Iterator[np.ndarray]:
-    """The frames that follow one `clip`, in its own units, type and number of axes."""
+def iterate(pictures: Pictures, clip: np.ndarray, steps: int, fade: bool) -> Iterator[np.ndarray]:
+    """The frames that follow one `clip`, in its own units, type and number of axes.
+
+    With `fade`, they keep only the detail that is likely to last.
+    """
     scaled = _context(pictures.description, clip)
     futures = [pictures.iterate(part, steps, field=False) for part in scaled.parts]
     fadings = []
-    if _fades(pictures.description):
+    if fade and _fades(pictures.description):
         fadings = scaled.fadings([pictures.motion(part, field=False) for part in scaled.parts])
     numbered = enumerate(zip(*futures, strict=True), 1)
     return (scaled.restored(list(frames), fadings, step) for step, frames in numbered)
 
 
-def predict(pictures: Pictures, frames: np.ndarray, steps: int) -> np.ndarray:
+def predict(pictures: Pictures, frames: np.ndarray, steps: int, fade: bool) -> np.ndarray:
     """`iterate` as one array, for a clip or for a batch `[B, T, H, W, C]`."""
-    return _per_clip(frames, lambda clip: np.stack(list(iterate(pictures, clip, steps))))
+    return _per_clip(frames, lambda clip: np.stack(list(iterate(pictures, clip, steps, fade))))
 
 
 def measure(
@@ -160,8 +163,9 @@ class FieldStream(Stream):
     come with no times and none is lost.
     """
 
-    def __init__(self, description: Description, start: Callable[[], Stream]) -> None:
+    def __init__(self, description: Description, start: Callable[[], Stream], fade: bool) -> None:
         self._description, self._new_stream = description, start
+        self._fades = fade and _fades(description)
         self._frames: collections.deque[np.ndarray] = collections.deque(maxlen=description.context)
         # For each frame: its time, and then those of the frames that were lost after it.
         self._times: collections.deque[list[float | None]] = collections.deque(
@@ -192,7 +196,7 @@ class FieldStream(Stream):
         frames = [np.asarray(each.predict(ahead, time=time)) for each in streams]
         fadings = []
         is_even = time is None and all(times == [None] for times in self._times)
-        if _fades(self._description) and is_even:
+        if self._fades and is_even:
             fadings = scaled.fadings([stream.motion() for stream in streams])
         return scaled.restored(frames, fadings, ahead or 1.0)
 

@@ -29,13 +29,16 @@ class Predictor:
     raise an `FdtnError` that names the cause.
 
     A field has any units and any number of channels, or no axis for them, and NaN where a value is
-    missing. It is predicted smoothly, in its own units. A model that was trained on arrays takes
-    all frames as fields, and one for any frame size those that cannot be pictures. The keyword
-    `field` of each method overrules that.
+    missing. It is predicted in its own units, and by default smoothly. A model that was trained on
+    arrays takes all frames as fields, and one for any frame size those that cannot be pictures. The
+    keyword `field` of each method overrules that.
     """
 
-    def __init__(self, description: Description, backend: Backend, smooth: bool = False) -> None:
+    def __init__(
+        self, description: Description, backend: Backend, smooth: bool | None = None
+    ) -> None:
         self.description = description
+        self._smooth_fields = smooth is not False
         self._swaps_look = smooth and description.sharp
         self._backend = backend
         self._renderer = RENDERERS[description.renderer](description)
@@ -56,7 +59,7 @@ class Predictor:
         """
         check_steps(steps)
         if is_field(self.description, frames := as_array(frames), field):
-            return field_predictor.predict(self.smoothed(), frames, steps)
+            return field_predictor.predict(self._for_fields(), frames, steps, self._smooth_fields)
         return self._per_clip(frames, lambda clips: self._predict(clips, steps))
 
     def iterate(
@@ -65,7 +68,7 @@ class Predictor:
         """`predict` for one clip `[T, H, W, C]`, a frame at a time, so that memory holds one."""
         check_steps(steps)
         if is_field(self.description, frames := as_array(frames), field):
-            return field_predictor.iterate(self.smoothed(), frames, steps)
+            return field_predictor.iterate(self._for_fields(), frames, steps, self._smooth_fields)
         clips = self._context(frames, "THWC")[None]
         return (batch[0] for batch in self._roll(clips, steps))
 
@@ -122,9 +125,12 @@ class Predictor:
         """`interpolate` for several times: `between(before, after).at(0.25)` measures only once."""
         return Between(self.description, self.observe, before, after)
 
-    def smoothed(self) -> "Predictor":
-        """The same model, giving the frames with the least squared error and not the sharp ones."""
-        return Predictor(self.description, self._backend, smooth=True)
+    def smoothed(self, smooth: bool | None = True) -> "Predictor":
+        """The same model, giving the frames with the least squared error and not the sharp ones.
+
+        With False it gives sharp ones, also of fields. With None it is smooth for fields only.
+        """
+        return Predictor(self.description, self._backend, smooth)
 
     def stream(self, *, field: bool = False) -> Stream:
         """A new `Stream`, for frames that arrive one at a time.
@@ -132,13 +138,16 @@ class Predictor:
         It takes fields if `field` is set, or if the model was trained on arrays.
         """
         if field or self.description.takes_fields:
-            smooth = self.smoothed()
-            return FieldStream(self.description, lambda: Stream(self.description, smooth._start))
+            new_stream = functools.partial(Stream, self.description, self._for_fields()._start)
+            return FieldStream(self.description, new_stream, self._smooth_fields)
         return Stream(self.description, self._start)
 
     def observe(self, clips: np.ndarray) -> Moment:
         """The model's state after `clips` `[B, T, H, W, C]`, which are taken as they are."""
         return rollout.take_in(self._start, Moment.observe, list(clips.swapaxes(0, 1)))
+
+    def _for_fields(self) -> "Predictor":
+        return self.smoothed(self._smooth_fields)
 
     def _start(self, frames: np.ndarray) -> Moment:
         return Moment.start(self._runner, self._renderer, frames)
