@@ -42,9 +42,14 @@ def test_gradients_reach_every_weight_and_are_finite_on_blank_frames(case):
 def test_the_graph_that_trains_computes_what_stepping_does(case):
     _, trainer, clips = case
     seen, truth = trainer.network.split(clips)
-    look = {"smooth": True} if isinstance(trainer.network, FramePredictor) else {}
-    stepped = trainer.network(seen, steps=truth.shape[1], **look)
-    traced = tf.function(trainer.predict_step, autograph=False)(clips)
+    network, steps = trainer.network, truth.shape[1]
+    if isinstance(network, FramePredictor):
+        # Frames that drift as a whole would be drawn exactly, which training leaves out.
+        clips = clips + np.float32(np.random.default_rng(0).normal(0, 0.03, clips.shape))
+        stepped = network(network.split(clips)[0], steps=steps, smooth=True)
+    else:
+        stepped = network(seen)
+    traced = tf.function(trainer.predict_step, autograph=False)(clips)["frame"]
     np.testing.assert_allclose(traced, stepped, atol=1e-4)
 
 

@@ -37,7 +37,7 @@ class StepGraphs:
         network: The predictor.
         shape: Of the frames; `None` stands for any.
         whole_frames: Whether the graphs take and give whole frames. Otherwise they take what
-            `network.encode` gives, and leave `network.render` to the runtime.
+            `network.encode` gives, and leave `network.painter` to the runtime.
         smooth: Whether `advance` is the network's `advance_smooth`. Otherwise a network that draws
             sharply has that as a further signature.
     """
@@ -80,7 +80,7 @@ class StepGraphs:
     def _advance(self, advance: Advance, inputs: Tensors) -> Tensors:
         state, outputs = advance(inputs, inputs["time"])
         if self.whole_frames:
-            drawn = self.network.render(outputs, state)
+            drawn = self.network.painter(state)(outputs)
             outputs = {"prediction": tf.clip_by_value(drawn["frame"], 0.0, 1.0)}
             if self.network.has_confidence:
                 outputs["confidence"] = drawn["confidence"]

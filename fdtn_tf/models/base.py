@@ -1,5 +1,6 @@
 """The contract of a predictor, and the one rollout that training and export share."""
 
+from collections.abc import Callable
 from typing import ClassVar, TypeAlias
 
 import tensorflow as tf
@@ -20,11 +21,11 @@ class FramePredictor(Network[Options]):
     earlier ones, so a stream and a single call agree.
     """
 
-    renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `render`.
+    renderer: ClassVar[str] = "direct"  # The runtime's twin of `encode` and `painter`.
     # Whether `advance` takes any positive time, also right after `start`, and `observe` then
     # measures across the whole gap.
     any_time: ClassVar[bool] = False
-    has_confidence: ClassVar[bool] = False  # Whether `render` gives one.
+    has_confidence: ClassVar[bool] = False  # Whether `painter` gives one.
 
     @property
     def sees_fine(self) -> bool:
@@ -70,22 +71,25 @@ class FramePredictor(Network[Options]):
         return type(self).measured_motion is not FramePredictor.measured_motion
 
     def keep(self, state: Tensors, frame: tf.Tensor) -> Tensors:
-        """What `render` needs of a real frame `[B, H, W, C]`, as further entries of the state.
+        """What `painter` needs of a real frame `[B, H, W, C]`, as further entries of the state.
 
         `state` is the one before that frame, and empty for the first.
         """
         return {}
 
-    def render(self, outputs: Tensors, state: Tensors) -> Tensors:
-        """The `frame` that the outputs of `advance` describe, and any `confidence`."""
-        return outputs
+    def painter(self, state: Tensors) -> Callable[[Tensors], Tensors]:
+        """From the outputs of `advance` to the `frame` that they describe, and any `confidence`.
+
+        One painter serves all steps after the same real frame.
+        """
+        return lambda outputs: outputs
 
     def start_whole(self, frame: tf.Tensor) -> Tensors:
-        """`start` for a frame that has not been encoded, with what `render` needs."""
+        """`start` for a frame that has not been encoded, with what `painter` needs."""
         return self.start(self.encode(frame)) | self.keep({}, frame)
 
     def observe_whole(self, state: Tensors, frame: tf.Tensor) -> Tensors:
-        """`observe` for a frame that has not been encoded, with what `render` needs."""
+        """`observe` for a frame that has not been encoded, with what `painter` needs."""
         return self.observe(state, self.encode(frame)) | self.keep(state, frame)
 
     def call(self, frames: tf.Tensor, steps: int = 1, smooth: bool = False) -> tf.Tensor:
@@ -103,15 +107,16 @@ class FramePredictor(Network[Options]):
     def roll(
         self, seen: list[tf.Tensor], steps: int, seed: tf.Tensor | None = None, smooth: bool = False
     ) -> list[Tensors]:
-        """The results of `render` at each step, with time as a list: GPUs take no fifth axis."""
+        """What the `painter` makes at each step, with time as a list: GPUs take no fifth axis."""
 
         def step(state: Tensors, number: int) -> tuple[Tensors, Tensors]:
             if seed is not None:
                 state = state | {SEED: tf.random.fold_in(seed, number)}
             state, outputs = (self.advance_smooth if smooth else self.advance)(state, 1.0)
-            return state, self.render(outputs, state)
+            return state, paint(outputs)
 
         state = rollout.take_in(self.start_whole, self.observe_whole, seen)
+        paint = self.painter(state)
         return list(rollout.PYTHON.unfold(step, state, steps))
 
     def _newest(self, frames: tf.Tensor) -> list[tf.Tensor]:

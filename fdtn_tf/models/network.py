@@ -39,7 +39,8 @@ class Network(keras.Model, Generic[Options]):
         self.create_layers()
         # Two frames and the smallest size make the same weights as any others, and sooner.
         shape = (_SMALLEST_SIDE, _SMALLEST_SIDE, frame_shape[2]) if self.any_size else frame_shape
-        self(keras.ops.zeros((1, 2, *shape)))
+        self.rollout(tf.zeros((1, 2, *shape)), 1)
+        self.built = True
 
     def create_layers(self) -> None:
         """Creates the layers as attributes, from `options`, `frame_shape` and `context`."""

@@ -30,7 +30,9 @@ def confidence(moment: Moment, size: tuple[int, ...]) -> np.ndarray:
 
 def motion(moment: Moment, size: tuple[int, ...]) -> np.ndarray:
     """`[B, *size, 2]`: (dy, dx) in pixels per frame, for frames of `size` `(H, W)`."""
-    return _enlarged(moment.motion() * np.array(size, np.float32), size)
+    measured = moment.motion()
+    field = _enlarged(measured * np.array(size, np.float32), size)
+    return moment.renderer.with_exact_motion(field, measured, moment.kept)
 
 
 def _enlarged(fields: np.ndarray, size: tuple[int, ...]) -> np.ndarray:

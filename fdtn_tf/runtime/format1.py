@@ -43,11 +43,10 @@ def upgrade_runner(run: Runner, frame_shape: tuple[int, ...] | None) -> Runner:
 def _maps(run: Runner, state: Arrays, elapsed: np.ndarray, smooth: bool) -> Arrays:
     time = elapsed if smooth else sharp.coming_to_rest(ArrayCanvas(), elapsed)
     old = run("advance", state | {"elapsed": np.zeros_like(time), "time": time})
-    return (old if smooth else {}) | {
+    exact = {"velocity": state["motions"][..., :2], "moved_for": time}
+    return (old if smooth else exact) | {
         "flow": old["detail"][..., :2],
         "confidence": old["detail"][..., 2:],
-        "velocity": state["motions"][..., :2],
-        "moved_for": time,
         NEXT + "elapsed": elapsed,
     }
 

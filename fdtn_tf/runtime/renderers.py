@@ -1,4 +1,4 @@
-"""The runtime's side of `FramePredictor.encode`, `keep` and `render`."""
+"""The runtime's side of `FramePredictor.encode`, `keep` and `painter`."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeVar
@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fdtn_tf.drawing import picture, pool, view
+from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.drawing.picture import Picture
 from fdtn_tf.media.frames import from_unit, to_unit, white
@@ -31,6 +32,12 @@ class Renderer(Protocol[Kept]):
     def confidence(self, outputs: Arrays, kept: Kept) -> np.ndarray:
         """`[B, h, w, 1]` in [0, 1], on a grid of any size over the frames of `render`."""
 
+    def with_exact_motion(self, field: np.ndarray, measured: np.ndarray, kept: Kept) -> np.ndarray:
+        """`field` `[B, H, W, 2]` in pixels, mended where the frames prove the motion.
+
+        `measured` is what it was enlarged from: `FramePredictor.measured_motion`.
+        """
+
 
 class Direct:
     """For networks that take and give whole frames. It keeps only their dtype."""
@@ -49,6 +56,11 @@ class Direct:
     def confidence(self, outputs: Arrays, kept: np.dtype) -> np.ndarray:
         return outputs["confidence"]
 
+    def with_exact_motion(
+        self, field: np.ndarray, measured: np.ndarray, kept: np.dtype
+    ) -> np.ndarray:
+        return field
+
 
 class Drawing(NamedTuple):
     """What `Warp` keeps."""
@@ -64,13 +76,15 @@ class Warp:
 
     def __init__(self, description: Description) -> None:
         self.size, self.fine = description.network_size, description.fine
+        self.context = description.context
 
     def encode(
         self, frames: np.ndarray, kept: Drawing | None, gap: float
     ) -> tuple[np.ndarray, Drawing]:
         canvas, image = self.canvas, as_image(frames[0])
         if kept:
-            past = picture.remember(canvas, kept.picture.past, image, np.full((1, 1, 1), gap, "f"))
+            since = np.full((1, 1, 1), gap, np.float32)
+            past = picture.remember(canvas, kept.picture.past, image, since, self.context)
         else:
             past = picture.begin(canvas, image)
         drawing = Drawing(Picture(canvas, past), frames.dtype)
@@ -83,6 +97,13 @@ class Warp:
 
     def confidence(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
         return np.atleast_3d(kept.picture.confidence(_of_first_clip(outputs)))[None]
+
+    def with_exact_motion(
+        self, field: np.ndarray, measured: np.ndarray, kept: Drawing
+    ) -> np.ndarray:
+        velocity = measured[0] * (CELL * np.array(measured.shape[1:3], np.float32))
+        exact, known = kept.picture.exact_motion(velocity)
+        return np.where(known > 0, exact, field)
 
 
 def _of_first_clip(outputs: Arrays) -> Arrays:

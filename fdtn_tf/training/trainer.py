@@ -72,21 +72,27 @@ class Trainer(keras.Model):
         self.optimizer.apply([each / replicas for each in descent + ascent], groups[0] + groups[1])
         return terms | {"gradient_norm": norm}
 
-    def predict_step(self, clips: tf.Tensor) -> tf.Tensor:
-        """The frames `[B, steps, H, W, C]` that the network makes for the targets in `clips`."""
+    def predict_step(self, clips: tf.Tensor) -> Tensors:
+        """The `frame` `[B, steps, H, W, C]` for the targets in `clips`, and any `sharp` one."""
         seen, truth = self.network.split(clips)
-        return tf.clip_by_value(self.network.rollout(seen, truth.shape[1])["frame"], 0.0, 1.0)
+        outputs = self.network.rollout(seen, truth.shape[1])
+        looks = outputs.keys() & {"frame", "sharp"}
+        return {look: tf.clip_by_value(outputs[look], 0.0, 1.0) for look in looks}
 
     def test_step(self, clips: tf.Tensor) -> Tensors:
         """The `scores` of the network's frames."""
         return self.scores(self.predict_step(clips), clips)
 
-    def scores(self, frames: tf.Tensor, clips: tf.Tensor) -> Tensors:
-        """`loss` is the error term alone, which compares between runs with other loss weights."""
+    def scores(self, looks: Tensors, clips: tf.Tensor) -> Tensors:
+        """`loss` is the error term alone, which compares between runs with other loss weights.
+
+        It is the mean over the `looks` of `predict_step`, so the best weights serve both.
+        """
+        frames = looks["frame"]
         squared = self._frame_errors("l2", frames, clips)
         decibels = -10 * tf.math.log(squared[:, 0] + _SMALLEST_ERROR) / math.log(10)
         return {
-            "loss": self._error(frames, clips),
+            "loss": tf.reduce_mean([self._error(each, clips) for each in looks.values()]),
             "mse": tf.reduce_mean(squared),
             "first_psnr": tf.reduce_mean(decibels),
         }

@@ -42,9 +42,9 @@ class Validation:
         """Of the trainer's present weights: the `val_…` entries of a line of the metrics."""
         parts, errors = [], []
         for clips, truth in zip(self.batches, self._truths, strict=True):
-            frames = self._predict(clips)
-            parts.append(self._trainer.scores(frames, clips))
-            errors.append(metrics.mse(frames.numpy(), truth))
+            looks = self._predict(clips)
+            parts.append(self._trainer.scores(looks, clips))
+            errors.append(metrics.mse(looks["frame"].numpy(), truth))
         scores = {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
         scores["psnr"] = _mean_psnr(np.array(errors))
         if len(self._limits) == 2:  # Channels with ranges of their own have no unit in common.
@@ -56,7 +56,7 @@ class Validation:
         """The targets in `clips`, and what the present weights make of them."""
         size = len(self.batches[0])  # Another batch size would need another graph.
         whole_batches = np.resize(clips, (math.ceil(len(clips) / size), size, *clips.shape[1:]))
-        frames = np.concatenate([self._predict(batch) for batch in whole_batches])
+        frames = np.concatenate([self._predict(batch)["frame"] for batch in whole_batches])
         return np.asarray(self._trainer.network.split(clips)[1]), frames[: len(clips)]
 
 

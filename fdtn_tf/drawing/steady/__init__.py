@@ -9,8 +9,17 @@ wherever the last frames prove nothing. `docs/steady-motion.md` explains how.
     image = draw(canvas, history, findings, image, flow, time)
 """
 
-from fdtn_tf.drawing.steady.findings import Findings, known_motion, study
-from fdtn_tf.drawing.steady.history import begin, remember
+from fdtn_tf.drawing.steady.findings import Findings, known_mask, known_motion, study
+from fdtn_tf.drawing.steady.history import begin, remember, shortened
 from fdtn_tf.drawing.steady.paint import draw
 
-__all__ = ["Findings", "begin", "draw", "known_motion", "remember", "study"]
+__all__ = [
+    "Findings",
+    "begin",
+    "draw",
+    "known_mask",
+    "known_motion",
+    "remember",
+    "shortened",
+    "study",
+]

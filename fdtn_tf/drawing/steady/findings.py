@@ -46,10 +46,18 @@ def known_motion(canvas: Canvas[Image], findings: Findings[Image]) -> tuple[Imag
     applies. Elsewhere both are 0.
     """
     levels, tables, layers = canvas.levels, canvas.tables, findings.layers
+    known = levels.table(known_mask(canvas, findings)) / WHITE
     if layers is None:
-        known = levels.table(findings.overlays) / WHITE
         return known * tables.constant([0, 0], known), known
     behind = levels.minus(layers.windows, levels.above(layers.objects, 0))
     labels = levels.higher(behind, layers.objects)
-    known = tables.greater(levels.table(levels.higher(labels, findings.overlays)), 0)
     return tables.look_up(layers.velocities, levels.table(labels)), known
+
+
+def known_mask(canvas: Canvas[Image], findings: Findings[Image]) -> Image:
+    """The mask of the newest frame's pixels whose motion is exact."""
+    levels, layers = canvas.levels, findings.layers
+    if layers is None:
+        return findings.overlays
+    labels = levels.higher(layers.windows, layers.objects)
+    return levels.above(levels.higher(labels, findings.overlays), 0)

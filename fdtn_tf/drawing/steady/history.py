@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple
 
 from fdtn_tf.drawing.canvas import Canvas, Image
 
-FRAMES = 5  # No more than a predictor's context, or a stream and one call would disagree.
+FRAMES = 5
 NOISE = 2  # Levels by which a pixel can differ and count as the same.
 FLICKER = 1 / 8  # Compression makes a still edge flicker by up to this part of its contrast.
 _STROKE = 3  # Half the width of a thick letter's stroke, in pixels.
@@ -31,6 +31,15 @@ def remember(
         new[f"grey{at}"] = history[f"grey{at - 1}"]
         new[f"age{at}"] = history[f"age{at - 1}"] + gap
     return new
+
+
+def shortened(history: Mapping[str, Image], count: int) -> dict[str, Image]:
+    """The history as if only its newest `count` frames had been seen."""
+    return {
+        f"{name}{at}": history[f"{name}{min(at, count - 1)}"]
+        for name in ("frame", "grey", "age")
+        for at in range(FRAMES)
+    }
 
 
 def _entry(canvas: Canvas[Image], frame: Image) -> dict[str, Image]:

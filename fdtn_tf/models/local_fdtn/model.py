@@ -1,5 +1,7 @@
 """FDTN for real video: the paper's three stages, once per window."""
 
+from collections.abc import Callable
+
 import numpy as np
 import tensorflow as tf
 
@@ -69,11 +71,20 @@ class LocalFDTN(FramePredictor[LocalOptions]):
     def keep(self, state: Tensors, frame: tf.Tensor) -> Tensors:
         if not state:
             return picture.begin(_CANVAS, frame)
-        return picture.remember(_CANVAS, state, frame, gap=state["elapsed"] + 1)
+        return picture.remember(_CANVAS, state, frame, state["elapsed"] + 1, self.context)
 
-    def render(self, outputs: Tensors, state: Tensors) -> Tensors:
+    def painter(self, state: Tensors) -> Callable[[Tensors], Tensors]:
         drawn = picture.Picture(_CANVAS, state)
-        return {"frame": drawn.draw(outputs), "confidence": drawn.confidence(outputs)}
+        return lambda maps: {"frame": drawn.draw(maps), "confidence": drawn.confidence(maps)}
+
+    def call(
+        self, frames: tf.Tensor, steps: int = 1, smooth: bool = False, training: bool = False
+    ) -> tf.Tensor:
+        """See `FramePredictor.call`. In `training` the frames are those of `rollout`."""
+        if not training:
+            return super().call(frames, steps, smooth)
+        outputs = self.rollout(frames, steps)
+        return tf.clip_by_value(outputs["sharp" if self.sharpen and not smooth else "frame"], 0, 1)
 
     def start(self, frame: tf.Tensor) -> Tensors:
         levels = pyramid(frame, self.levels)
@@ -120,13 +131,16 @@ class LocalFDTN(FramePredictor[LocalOptions]):
         """The outputs are the maps that `picture.Picture` draws the sharp frame from."""
         elapsed = state["elapsed"] + time
         maps = self._maps(state, sharp.coming_to_rest(_CANVAS, elapsed))
-        return state | {"elapsed": elapsed}, {name: maps[name] for name in picture.SHARP_MAPS}
+        names = picture.SHARP_MAPS + picture.EXACT_MAPS
+        return state | {"elapsed": elapsed}, {name: maps[name] for name in names}
 
     def advance_smooth(self, state: Tensors, time: Time) -> tuple[Tensors, Tensors]:
         """The outputs are the maps that `picture.Picture` draws the smooth frame from."""
         elapsed = state["elapsed"] + time
         maps = self._maps(state, elapsed)
-        return state | {"elapsed": elapsed}, {name: maps[name] for name in picture.SMOOTH_MAPS}
+        # Without a Sharp Model, as in format 1, the smooth frame is the network's alone.
+        names = picture.SMOOTH_MAPS + (picture.EXACT_MAPS if self.options.sharp_model else ())
+        return state | {"elapsed": elapsed}, {name: maps[name] for name in names}
 
     def rollout(self, frames: tf.Tensor, steps: int, seed: tf.Tensor | None = None) -> Tensors:
         """All maps, the smooth `frame` and, with a Sharp Model, the `sharp` one.
