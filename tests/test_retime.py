@@ -96,13 +96,14 @@ def test_lost_frames_are_filled_and_real_ones_pass_untouched(fdtn, name):
 
 @pytest.mark.parametrize(
     ("step", "rate", "fps", "counts"),
-    [(2, 30, 60, (12, 11, 1)), (5, 24, 60, (3, 8, 1)), (1, 60, 30, (12, 0, 0))],
+    [(2, 30, 60, (12, 11)), (5, 24, 60, (3, 8)), (1, 60, 30, (12, 0))],
 )
 def test_another_rate_shows_each_frame_at_its_true_time(fdtn, step, rate, fps, counts):
     encode("in.mkv", CLIP[::step], rate)
     result = fdtn("retime", "in.mkv", f"--fps={fps}", "--output=out.mp4", EXACT)
-    assert (result["real"], result["filled"], result["held"]) == counts
-    count = sum(counts[:2])
+    assert (result["real"], result["filled"]) == counts
+    assert abs(result["frames"] - len(CLIP[::step]) * fps / rate) <= 0.5  # It lasts as long.
+    count = sum(counts)
     assert closeness(decode("out.mp4")[:count], CLIP[:: step * rate // fps][:count]) > 38
 
 

@@ -80,7 +80,7 @@ def test_it_writes_on_through_a_stall_and_then_shows_the_input_again(tmp_path):
         stall = [packet.pos for packet in file.demux()][60]
     with launch("-", "--live", "--output=-", EXACT) as process:
         process.stdin.write(data[:stall])
-        with av.open(process.stdout, options={"probesize": "32"}) as output:
+        with av.open(f"pipe:{process.stdout.fileno()}", options={"probesize": "32"}) as output:
             decoded = output.decode(video=0)
             frames = list(itertools.islice(decoded, 65))  # Five more than have gone in.
             threading.Thread(target=send_last, args=(process, data[stall:])).start()
