@@ -53,7 +53,7 @@ def _interpolation() -> Iterator[tuple]:
 
 def _commands(scratch: Path) -> Iterator[tuple]:
     output = scratch / "retimed.mp4"
-    cases = ("", 720, 10), ("--live", 720, 10), ("", 144, 10), ("", 144, 600)
+    cases = ("", 720, 10), ("--live", 720, 10), ("", 144, 10), ("", 144, 200)
     for flag, height, seconds in cases:
         clip = _clip(scratch, height, seconds)
         taken, peak = fdtn("retime", clip, "--fps=60", f"--output={output}", *flag.split())

@@ -27,7 +27,7 @@ def user_path(*parts: str | os.PathLike[str]) -> Path:
 
 def check_apart(path: Path, source: Path) -> None:
     """Refuses an output `path` that is the input `source`, or a folder above it."""
-    holders = source.resolve(), *source.resolve().parents
+    holders = filter(os.path.exists, (source.resolve(), *source.resolve().parents))  # Not a URL.
     if path.exists() and any(map(path.samefile, holders)):
         raise FdtnError(f"The output {path} would replace the input. Choose another path.")
 

@@ -216,7 +216,8 @@ def test_a_url(fdtn, refusal, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
-        assert fdtn("retime", f"{url}/in.mkv", "--output=out.mp4")["filled"] == 1
+        (tmp_path / "out.mp4").write_text("The old output.")
+        assert fdtn("retime", f"{url}/in.mkv", "--output=out.mp4", "--overwrite")["filled"] == 1
         assert "404" in refusal("retime", f"{url}/none.mkv", "--output=none.mp4")
         server.shutdown()
 

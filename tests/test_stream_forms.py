@@ -13,7 +13,7 @@ import pytest
 import fdtn_tf
 from fdtn_tf import FdtnError
 from tests.encoded import picture, planes
-from tests.helpers import displacement, pan, psnr, shifted, texture
+from tests.helpers import ROOT, displacement, pan, psnr, shifted, texture
 
 IMAGE, VELOCITY = texture(160, 192), np.array([30, -75])  # Pixels per second.
 
@@ -152,6 +152,13 @@ def test_a_predictor_can_be_pickled(smooth):
     predictor, frames = fdtn_tf.load(threads=1, smooth=smooth), pan(3)
     expected = predictor.predict(frames)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(predictor)).predict(frames), expected)
+
+
+def test_a_saved_model_can_be_pickled_and_takes_pyav_frames():
+    served, frames = fdtn_tf.load(ROOT / "tests/stored/v1/ball_served"), pan(2, 20, 20, channels=1)
+    pushed = [av.VideoFrame.from_ndarray(frame[..., 0], "gray") for frame in frames]
+    result = fed(pickle.loads(pickle.dumps(served)), pushed).predict().to_ndarray()
+    np.testing.assert_array_equal(result, served.predict(frames)[0, ..., 0])
 
 
 def test_memory_goes_with_the_predictor(video):

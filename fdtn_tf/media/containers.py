@@ -20,7 +20,7 @@ def open_input(
     """Opens a file, or a URL or device given as a string, with FFmpeg's `-f form` and `options`."""
     # An absolute path keeps FFmpeg from taking a name with a colon for a protocol.
     name = str(source.absolute() if isinstance(source, Path) else source)
-    return av.open(name, "r", form, dict(options or {}), **_ANY_TAGS)
+    return av.open(name, "r", form, container_options=dict(options or {}), **_ANY_TAGS)
 
 
 def unreadable(name: object, error: av.FFmpegError) -> FdtnError:
