@@ -124,6 +124,14 @@ def test_a_still_yuv_frame_keeps_every_value_even_those_beyond_rgb(video):
         np.testing.assert_array_equal(plane, kept)
 
 
+def test_a_coloured_overlay_stays_in_place_in_every_plane(video):
+    clip = pan(7, 256, 448, (0, 6))
+    clip[:, 100:106, 100:300] = clip[:, 60:160, 200:206] = 255, 0, 0
+    *frames, truth = map(picture, clip)
+    red, expected = (planes(frame)[2] for frame in (fed(video, frames).predict(), truth))
+    assert np.abs(red - np.int16(expected))[expected > 220].mean() < 3
+
+
 def test_grey_needs_no_channel_axis_and_bgr_works_as_it_is(video):
     frames = pan(5, channels=1)
     np.testing.assert_array_equal(

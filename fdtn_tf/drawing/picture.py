@@ -64,6 +64,10 @@ class Picture(Generic[Image]):
         share = levels.table(levels.resize(known, self.canvas.size(guessed))) / WHITE
         return guessed + share * (1 - guessed)
 
+    def exact_share(self, velocity: Image) -> Image:
+        """`[1, 1, 1]`: the share of the newest frame whose motion is exact."""
+        return self.canvas.levels.share(steady.known_mask(self.canvas, self._study(velocity)))
+
     def exact_motion(self, velocity: Image) -> tuple[Image, Image]:
         """See `steady.known_motion`. `velocity` is the network's."""
         return steady.known_motion(self.canvas, self._study(velocity))

@@ -29,6 +29,9 @@ class Renderer(Protocol[Kept]):
     def render(self, outputs: Arrays, kept: Kept) -> np.ndarray:
         """`[B, H, W, C]` in the dtype of the frames."""
 
+    def render_layers(self, outputs: Arrays, first: Kept, others: list[Kept]) -> list[np.ndarray]:
+        """`render` for the layer that the network saw, and for others that move along with it."""
+
     def confidence(self, outputs: Arrays, kept: Kept) -> np.ndarray:
         """`[B, h, w, 1]` in [0, 1], on a grid of any size over the frames of `render`."""
 
@@ -52,6 +55,12 @@ class Direct:
 
     def render(self, outputs: Arrays, kept: np.dtype) -> np.ndarray:
         return from_unit(outputs["prediction"], kept)
+
+    def render_layers(
+        self, outputs: Arrays, first: np.dtype, others: list[np.dtype]
+    ) -> list[np.ndarray]:
+        assert not others, "There are no maps to move them by."
+        return [self.render(outputs, first)]
 
     def confidence(self, outputs: Arrays, kept: np.dtype) -> np.ndarray:
         return outputs["confidence"]
@@ -94,6 +103,19 @@ class Warp:
 
     def render(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
         return as_frame(kept.picture.draw(_of_first_clip(outputs)), kept.dtype)[None]
+
+    def render_layers(
+        self, outputs: Arrays, first: Drawing, others: list[Drawing]
+    ) -> list[np.ndarray]:
+        frame = self.render(outputs, first)
+        # The search for exact parts is half of the work, and most footage has none.
+        if (
+            others
+            and "velocity" in outputs
+            and not first.picture.exact_share(outputs["velocity"][0])
+        ):
+            outputs = {name: outputs[name] for name in outputs if name not in picture.EXACT_MAPS}
+        return [frame, *(self.render(outputs, kept) for kept in others)]
 
     def confidence(self, outputs: Arrays, kept: Drawing) -> np.ndarray:
         return np.atleast_3d(kept.picture.confidence(_of_first_clip(outputs)))[None]

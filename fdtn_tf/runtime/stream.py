@@ -82,8 +82,8 @@ class Stream:
         """
         moment, newest = self._advanced(ahead, time), self._newest_frame()
         if moment:
-            others = (moment.renderer.render(moment.outputs, kept) for kept in self._companions)
-            frame = newest.join([batch[0] for batch in (moment.render(), *others)])
+            batches = moment.renderer.render_layers(moment.outputs, moment.kept, self._companions)
+            frame = newest.join([batch[0] for batch in batches])
         else:
             frame = newest.join([array.copy() for array in newest.arrays])
         if isinstance(frame, av.VideoFrame) and frame.time_base and time is not None:
