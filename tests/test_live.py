@@ -1,6 +1,7 @@
 """What live use needs of the preset video."""
 
 import concurrent.futures
+import gc
 import tracemalloc
 
 import cv2
@@ -111,6 +112,7 @@ def test_memory_is_flat_over_a_long_stream(video):
         for frame in frames:
             stream.push(frame)
             stream.predict()
+        gc.collect()  # It empties Python's lists of spare tuples, which fill up slowly.
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[-1] - sizes[5] < 50_000

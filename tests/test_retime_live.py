@@ -104,6 +104,12 @@ def test_a_signal_ends_a_recording_as_a_playable_file(tmp_path, number):
     assert len(decode(file)) == result["frames"] > 0
 
 
+def test_a_live_clock_may_restart(fdtn):
+    source = "testsrc2=s=64x48:d=2,setpts='mod(N,25)/25/TB'"
+    result = fdtn("retime", source, *GENERATED, "--output=out.mp4")
+    assert result["real"] == 50
+
+
 def test_a_recording_is_kept_when_the_input_breaks_off(refusal, tmp_path):
     data = encode(tmp_path / "in.flv", CLIP).read_bytes()
     (tmp_path / "in.flv").write_bytes(data[:-1000])
@@ -132,3 +138,13 @@ def test_an_input_that_comes_in_bursts_is_not_overdue_between_them():
     for number in range(125, 200):  # Once it flows evenly, a stall is noticed at once.
         pace.note_frame(number / 25, arrival=99.04 + number / 25)
     assert pace.deadline(8) < 107.2
+
+
+def test_a_slow_start_is_no_reason_to_skip():
+    pace = Pace(0.04)
+    for seconds in 0.5, 0.3, 0.02, 0.02:
+        pace.note_work(seconds)
+        assert not pace.is_behind(lag=1)
+    for _ in range(8):
+        pace.note_work(0.06)
+    assert pace.is_behind(lag=1) and not pace.is_behind(lag=0.1)

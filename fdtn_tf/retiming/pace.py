@@ -6,7 +6,8 @@ _GRACE = 0.075  # Seconds by which a frame may be later than any recent one, bef
 _MEMORY = 2.0  # Seconds. FFmpeg sends Matroska in bursts of up to one.
 _TOLERATED_LAG = 0.25  # Seconds that a frame may have waited before any is skipped.
 _LONGEST_LAG = 2.0  # From here on, frames are skipped even while the lag shrinks.
-_SMOOTHING = 0.2  # The newest frame's share in the mean time that a frame takes.
+_FRAMES_TIMED = 15  # The time that a frame takes is the mean of this many,
+_OUTLIERS = 3  # less the slowest, such as the first ones, which set up the model.
 
 
 class Pace:
@@ -14,7 +15,7 @@ class Pace:
 
     def __init__(self, period: float) -> None:
         self._period = period
-        self._work = 0.0
+        self._work: collections.deque[float] = collections.deque(maxlen=_FRAMES_TIMED)
         # When recent frames came, and how long after their own time. The first is the tardiest.
         self._delays: collections.deque[tuple[float, float]] = collections.deque()
 
@@ -29,7 +30,7 @@ class Pace:
 
     def note_work(self, seconds: float) -> None:
         """Takes how long a frame took that was not skipped."""
-        self._work += _SMOOTHING * (seconds - self._work)
+        self._work.append(seconds)
 
     def deadline(self, time: float) -> float:
         """The clock time by which the frame for the input's `time` should have come."""
@@ -37,4 +38,6 @@ class Pace:
 
     def is_behind(self, lag: float) -> bool:
         """Whether a frame that has waited `lag` seconds is a sign that we cannot keep up."""
-        return lag > (_TOLERATED_LAG if self._work > self._period else _LONGEST_LAG)
+        usual = sorted(self._work)[:-_OUTLIERS]
+        is_slow = sum(usual) > self._period * len(usual)
+        return lag > (_TOLERATED_LAG if is_slow else _LONGEST_LAG)

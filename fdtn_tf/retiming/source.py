@@ -114,7 +114,8 @@ class Source:
         self.rate = self._measure_rate(can_wait=bool(file) or not live)
         self._decoder = containers.decoder_of(self.stream)
         self._decoder.thread_type = "SLICE" if live else "AUTO"  # AUTO holds frames back.
-        self._splicer = Splicer() if containers.clock_may_jump(self.container) else None
+        may_restart = containers.clock_may_jump(self.container) or (live and not file)
+        self._splicer = Splicer() if may_restart else None
         self._ending = Ending(file, self.stream, self.rate) if file else None
         try:
             first = self.next_shot()
