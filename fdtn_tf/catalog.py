@@ -24,6 +24,7 @@ class Architecture:
     auxiliary: Reference | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
     adversary: str = "fdtn_tf.training.adversarial:FrameAdversary"  # For `adversarial_weight`.
     interpolates: bool = False
+    gains_from_eic: bool = False  # As measured. Only then is EIC on by default, on footage.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
@@ -92,6 +93,7 @@ ARCHITECTURES = {
         config.ScaleOptions,
         "fdtn_tf.training.dual_motion:dual_motion_loss",
         "fdtn_tf.training.adversarial:DualAdversary",
+        gains_from_eic=True,
         defaults={"error": "l1", "adversarial_weight": 1e-3, "width_scale": 0.03, "stride": 4},
     ),
     "dvf": _interpolator("dvf:DeepVoxelFlow"),
@@ -247,6 +249,8 @@ def configure(**given: Any) -> config.RunConfig:
     data_defaults = data_row.defaults
     name = given.get("arch", data_defaults["arch"])
     row = architecture(name)
+    if not row.gains_from_eic:
+        data_defaults = {**data_defaults, "interpolator": "none"}
     values = {**data_defaults, **row.defaults, **given}
     run = config.RunConfig(
         name,

@@ -147,6 +147,10 @@ class LocalOptions(StageOptions):
     sharp_model: bool = setting(True, "Let the Refine Model learn the sharp frame and confidence.")
 
 
+# Format 1 had none of those parts. Without them, a network has the weights that it had then.
+FORMAT_1_LOCAL = {"fine_motion": False, "camera_model": False, "sharp_model": False}
+
+
 @dataclasses.dataclass(frozen=True)
 class FdtnOptions(StageOptions):
     transform_input: str = setting(

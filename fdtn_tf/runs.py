@@ -11,14 +11,12 @@ from typing import Any
 import filelock
 
 from fdtn_tf import catalog, files, presets
-from fdtn_tf.config import RunConfig
+from fdtn_tf.config import FORMAT_1_LOCAL, RunConfig
 from fdtn_tf.errors import FdtnError, check_version, mismatch
 from fdtn_tf.seen import Seen
 
 FORMAT_VERSION = 2
 
-# Format 1 had none of these parts of `fdtn_local`. Without them it has the weights that it had.
-_FORMAT_1_LOCAL = {"fine_motion": False, "camera_model": False, "sharp_model": False}
 _LOCK_FILE = ".lock"
 
 # A run can be extended, and its data can move.
@@ -83,7 +81,7 @@ class Run:
             raise FdtnError(f"{self.config_file} is not the config of a run: {error}") from error
         check_version(self.config_file, version, FORMAT_VERSION)
         if version == 1 and settings.get("arch") == "fdtn_local":
-            settings |= _FORMAT_1_LOCAL
+            settings |= FORMAT_1_LOCAL
         return dataclasses.replace(catalog.configure(**settings), seen=self._read_seen())
 
     def write_config(self, config: RunConfig) -> None:

@@ -17,7 +17,10 @@ def main(run_dir: str, name: str) -> None:
     config = run.read_config().without_paths()
     # With no data_dir, `fdtn evaluate` knows that the model has not seen the user's files.
     data = dataclasses.replace(config.data, data_dir="", validation_dir="", stills_dir="")
-    preset.write_config(dataclasses.replace(config, data=data, seen=Seen()))
+    training = config.training
+    if not Path(start := run.read_config().training.init_from).is_absolute():
+        training = dataclasses.replace(training, init_from=start)  # A run in this checkout.
+    preset.write_config(dataclasses.replace(config, data=data, training=training, seen=Seen()))
     shutil.copyfile(run.weights, preset.weights)
     if name in presets.PREDICTORS:
         # Only `video` has frames large enough to gain from a GPU.

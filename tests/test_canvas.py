@@ -4,43 +4,56 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from fdtn_tf.drawing import sharp
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.drawing.opencv import ArrayCanvas
+from fdtn_tf.ops import kernels
 from fdtn_tf.ops.canvas import TensorCanvas
-from fdtn_tf.ops.cubic import cubic_warp
-from fdtn_tf.ops.warp import Flow
+from tests.helpers import psnr, shifted
 
 ARRAYS, TENSORS = ArrayCanvas(), TensorCanvas()
 
 
-@pytest.mark.parametrize("known_shape", [True, False])
-def test_sharp_warps_agree(known_shape):
+def draw(canvas, image, flow):
+    return canvas.warp_with_luma(image, sharp.fine_luma(canvas, image), flow)
+
+
+def with_alpha(image):
+    return np.dstack([image, image[..., :1]])
+
+
+@pytest.mark.parametrize("backend", kernels.BACKENDS)
+@pytest.mark.parametrize("channels", [1, 3])
+def test_sharp_frames_agree(backend, channels):
     rng = np.random.default_rng(0)
-    images = rng.random((2, 21, 34, 4), np.float32)
+    images = rng.random((2, 21, 34, channels), np.float32)
     flows = rng.normal(0, 4, (2, 4, 6, 2)).astype(np.float32)
-    specs = [tf.TensorSpec([None] * 4), tf.TensorSpec([None, None, None, 2])]
-    warp = TENSORS.warp_sharp if known_shape else tf.function(TENSORS.warp_sharp, specs)
-    expected = [ARRAYS.warp_sharp(*pair) for pair in zip(images, flows, strict=True)]
-    # OpenCV 4 rounds positions to 1/32 of a pixel.
-    np.testing.assert_allclose(warp(tf.constant(images), tf.constant(flows)), expected, atol=0.04)
+    with kernels.use(backend):
+        drawn = draw(TENSORS, tf.constant(images), tf.constant(flows))
+    for image, flow, ours in zip(images, flows, drawn, strict=True):
+        expected = draw(ARRAYS, with_alpha(image) if channels == 3 else image[..., 0], flow)
+        # OpenCV 4 rounds positions to 1/32 of a pixel.
+        np.testing.assert_allclose(ours, np.atleast_3d(expected)[..., :3], atol=0.04)
 
 
-def test_sharp_warp_moves_bytes_by_whole_pixels_exactly():
+def test_bytes_move_by_whole_pixels_exactly():
     image = np.random.default_rng(0).integers(0, 256, (4 * CELL, 6 * CELL, 4), np.uint8)
-    moved = ARRAYS.warp_sharp(image, np.tile(np.float32([2, -3]), (4, 6, 1)))
+    moved = draw(ARRAYS, image, np.tile(np.float32([2, -3]), (4, 6, 1)))
     assert moved.dtype == np.uint8
-    np.testing.assert_array_equal(moved, np.pad(image, [(2, 0), (0, 3), (0, 0)], "edge")[:-2, 3:])
+    expected = np.pad(image, [(2, 0), (0, 3), (0, 0)], "edge")[:-2, 3:]
+    np.testing.assert_array_equal(moved[..., :3], expected[..., :3])
 
 
-def test_cubic_warp_has_the_gradients_of_its_values():
-    rng = np.random.default_rng(0)
-    image = tf.constant(rng.random((1, 4, 5, 1), np.float32))
-    flow = tf.constant(rng.uniform(0.1, 0.9, (1, 4, 5, 2)).astype(np.float32))
-    with tf.GradientTape() as tape:
-        tape.watch(flow)
-        moved = cubic_warp(image, Flow.of(flow))
-    step = np.float32([0.01, 0])
-    slope = (
-        cubic_warp(image, Flow.of(flow + step)) - cubic_warp(image, Flow.of(flow - step))
-    ) / 0.02
-    np.testing.assert_allclose(tape.gradient(moved, flow)[..., :1], slope, atol=2e-3)
+@pytest.mark.parametrize("shift", [(0.5, 0.5), (0.25, -1.3)])
+def test_fine_detail_survives_a_fraction_of_a_pixel(shift):
+    y, x = np.indices((48, 48))
+    image = np.float32(0.5 + 0.2 * np.sin(np.pi * y / 2) + 0.2 * np.sin(np.pi * x / 2))
+    flow, inner = np.tile(np.float32(shift), (12, 12, 1)), np.s_[8:-8, 8:-8]
+    truth = shifted(image[..., None], *shift)[..., 0][inner]
+    bilinear = psnr(ARRAYS.warp(image, flow)[inner], truth)
+    assert psnr(draw(ARRAYS, image, flow)[inner], truth) > bilinear + 10
+
+
+def test_time_runs_true_for_four_frames_and_then_comes_to_rest():
+    times = sharp.coming_to_rest(ARRAYS, np.float32([0.25, 4, 5, 20, 1000]))
+    np.testing.assert_allclose(times, [0.25, 4, 4.5, 4.94, 5], atol=0.01)

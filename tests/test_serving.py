@@ -47,7 +47,8 @@ def check_images(images, video, frames):
     decoded = [
         cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_COLOR_RGB) for image in images
     ]
-    np.testing.assert_allclose(np.int16(decoded), video.predict(frames, 2), atol=1)
+    # OpenCV rounds to 8 bits after each of its steps, and the graph only at the end.
+    np.testing.assert_allclose(np.int16(decoded), video.predict(frames, 2), atol=2)
 
 
 @pytest.mark.parametrize(

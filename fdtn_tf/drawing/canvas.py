@@ -220,9 +220,6 @@ class Canvas(Protocol[Image]):
     def warp(self, image: Image, flow: Image) -> Image:
         """Moves `image` by a `flow` of any size, in units of 1 / `CELL` of its own cells."""
 
-    def warp_sharp(self, image: Image, flow: Image) -> Image:
-        """`warp` with cubic sampling. Floats can overshoot their range; integers saturate."""
-
     def double(self, grey: Image, taps: np.ndarray) -> Image:
         """`grey` at every half pixel. An even number of `taps` makes the pixels between."""
 

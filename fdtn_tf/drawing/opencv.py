@@ -65,10 +65,9 @@ class ArrayCanvas:
         return cv2.GaussianBlur(image, (taps, taps), 0, result, borderType=cv2.BORDER_REPLICATE)
 
     def warp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
-        return self._remap(image, flow, cv2.INTER_LINEAR)
-
-    def warp_sharp(self, image: np.ndarray, flow: np.ndarray) -> np.ndarray:
-        return self._remap(image, flow, cv2.INTER_CUBIC)
+        mode = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+        where, result = self._offset(flow, self.size(image)), pool.empty(image.shape, image.dtype)
+        return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def double(self, grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
         return opencv_luma.double(grey, taps)
@@ -83,11 +82,6 @@ class ArrayCanvas:
         """From each pixel to its source, as (x, y), which is what OpenCV wants."""
         offset = cv2.merge([flow[..., i] * (-size[i] / (CELL * flow.shape[i])) for i in (1, 0)])
         return self.resize(offset, size)
-
-    def _remap(self, image: np.ndarray, flow: np.ndarray, sampling: int) -> np.ndarray:
-        mode = sampling | cv2.WARP_RELATIVE_MAP
-        where, result = self._offset(flow, self.size(image)), pool.empty(image.shape, image.dtype)
-        return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
     def paste(self, image: np.ndarray, source: np.ndarray, mask: np.ndarray) -> np.ndarray:
         return cv2.copyTo(source.astype(image.dtype, copy=False), mask, image)

@@ -7,7 +7,6 @@ import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL, Result, Size
 from fdtn_tf.ops import images, kernels, translate
-from fdtn_tf.ops.cubic import cubic_warp
 from fdtn_tf.ops.levels import TensorLevels
 from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.tables import TensorTables
@@ -71,9 +70,6 @@ class TensorCanvas:
 
     def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         return self._in_pixels(flow, self.size(image)).move(image)
-
-    def warp_sharp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
-        return cubic_warp(image, self._in_pixels(flow, self.size(image)))
 
     def double(self, grey: tf.Tensor, taps: np.ndarray) -> tf.Tensor:
         return images.double(grey, taps)

@@ -20,6 +20,8 @@ FINE_TUNING_RATE = 5e-4  # A quarter of the rate for footage, so that what was l
 # With the architecture's options, these say which network the weights fit.
 _INHERITED = ("arch", "context")
 _AIMS = ("error", "ssim_weight")  # And these say what it aims at.
+# Runs of format 1 had other defaults for these. A resumed run keeps its own unless they are given.
+_AS_STORED = ("interpolator", *config.FORMAT_1_LOCAL)
 # For the type of a setting, the types of value that it takes.
 _ACCEPTED: dict[type, tuple[type, ...]] = {
     bool: (bool,),
@@ -56,13 +58,18 @@ def train(
 
     run = Run(folder)
     resumed = run.read_config() if run.exists() and not overwrite else None
+    if resumed and resumed.arch == run_config.arch:
+        kept = {name: value for name, value in resumed.flat().items() if name in _AS_STORED}
+        run_config = resolve_settings(settings, kept)
     with batches.single_threaded_opencv():
         run_config = usage.with_measured_settings(run_config, settings, resumed)
         return fit(run_config, run, max_minutes, overwrite, distribute)
 
 
-def resolve_settings(given: Mapping[str, object]) -> config.RunConfig:
-    """A run's settings: `given`, else those inherited through `init_from`, else the catalog's."""
+def resolve_settings(
+    given: Mapping[str, object], kept: Mapping[str, object] | None = None
+) -> config.RunConfig:
+    """A run's settings: `given`, else `kept`, else those of `init_from`, else the catalog's."""
     types: dict[str, type] = {"arch": str}
     for group in setting_groups():
         types |= {field.name: type(field.default) for field in dataclasses.fields(group)}
@@ -73,7 +80,8 @@ def resolve_settings(given: Mapping[str, object]) -> config.RunConfig:
     implied: dict[str, object] = {}
     if settings.get("init_from"):
         implied |= _fine_tuning_defaults(settings["init_from"], data_row.has_fields)
-    if settings.get("eic_weight"):
+    implied |= kept or {}
+    if settings.get("eic_weight") and implied.get("interpolator", "none") == "none":
         implied["interpolator"] = "default"
     run_config = catalog.configure(**implied | settings)
     effects.check_training_flags(settings, run_config)

@@ -1,11 +1,12 @@
 """FDTN for real video: the paper's three stages, once per window."""
 
 from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.config import LocalOptions
+from fdtn_tf.config import FORMAT_1_LOCAL, LocalOptions
 from fdtn_tf.drawing import picture, sharp, smooth, view
 from fdtn_tf.drawing.canvas import CELL
 from fdtn_tf.layers.base import Tensors, serializable
@@ -50,6 +51,11 @@ class LocalFDTN(FramePredictor[LocalOptions]):
     renderer = "warp"
     any_time = True
     has_confidence = True
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        """A `.keras` file of format 1 names none of the newer parts, and has no such weights."""
+        return cls(**FORMAT_1_LOCAL | config)
 
     def create_layers(self) -> None:
         self.pairs = max(self.context - 1, 2)
