@@ -19,6 +19,8 @@ OPTIONAL_DATA_FLAGS = (
 
 @dataclasses.dataclass(frozen=True)
 class Architecture:
+    """A kind of network, and how it trains. Its `defaults` replace those of the data set."""
+
     factory: Reference  # A `Network` class.
     options: type[config.Settings]
     auxiliary: Reference | None = None  # A loss of its own: (network, outputs, clips) -> scalar.

@@ -45,6 +45,7 @@ class Settings:
 
     @classmethod
     def names(cls) -> list[str]:
+        """The names of the fields, which are those of their flags."""
         return [field.name for field in dataclasses.fields(cls)]
 
     @classmethod
@@ -55,6 +56,8 @@ class Settings:
 
 @dataclasses.dataclass(frozen=True)
 class DataConfig(Settings):
+    """Which clips a run sees, and in what form."""
+
     dataset: str = setting("bouncing_ball", "Data set.")
     data_dir: str = setting(
         "", "The clips or arrays, the folder of mnist.npz, or textures for `scenes`."
@@ -100,11 +103,14 @@ class DataConfig(Settings):
 
     @property
     def clip_length(self) -> int:
+        """The frames of one training clip."""
         return self.context + self.horizon
 
 
 @dataclasses.dataclass(frozen=True)
 class LossConfig(Settings):
+    """The terms of the loss, and their weights."""
+
     error: str = setting(
         "l2",
         "Error term. log_l2 weighs calm and fast clips alike, as a mean PSNR does. clip_l2"
@@ -123,6 +129,8 @@ class LossConfig(Settings):
 
 @dataclasses.dataclass(frozen=True)
 class TrainingConfig(Settings):
+    """How long and from where a run trains, and how often it validates."""
+
     train_steps: int = setting(3000, "Length of the run and of its cosine schedule.", least=1)
     learning_rate: float = setting(3e-3, "Peak learning rate of Adam.", least=0)
     seed: int = setting(0, "Seed of the weights and the data.", least=0, most=2**32 - 1)
@@ -134,6 +142,8 @@ class TrainingConfig(Settings):
 
 @dataclasses.dataclass(frozen=True)
 class StageOptions(Settings):
+    """The FDTN paper's ablations, which every FDTN has."""
+
     transform_model: bool = setting(True, "Let the Transform Model change the motion.")
     refine_model: bool = setting(True, "Let the Refine Model mend the frame.")
 
@@ -153,6 +163,8 @@ FORMAT_1_LOCAL = {"fine_motion": False, "camera_model": False, "sharp_model": Fa
 
 @dataclasses.dataclass(frozen=True)
 class FdtnOptions(StageOptions):
+    """The variants of `fdtn_fc` and `fdtn_conv`."""
+
     transform_input: str = setting(
         "frame",
         "What the Transform Model sees: the frame predicted with unchanged motion, its change"
@@ -174,6 +186,8 @@ class FdtnOptions(StageOptions):
 
 @dataclasses.dataclass(frozen=True)
 class ScaleOptions(Settings):
+    """The size of a network whose published form is too large for a CPU."""
+
     width_scale: float = setting(0.125, "Channels relative to the published size.", least=0.01)
     stride: int = setting(2, "The network works at 1/stride of the size; 1 as published.", least=1)
 
@@ -237,6 +251,8 @@ class EvaluationConfig(Settings):
 
 @dataclasses.dataclass(frozen=True)
 class RunConfig:
+    """All settings of one run, as its `config.json` stores them."""
+
     arch: str
     options: Settings
     data: DataConfig

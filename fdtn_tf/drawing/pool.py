@@ -33,6 +33,7 @@ def empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
 
 
 def copy(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
+    """Like `array.astype(dtype)`."""
     result = empty(array.shape, dtype or array.dtype)
     np.copyto(result, array, "unsafe")
     return result

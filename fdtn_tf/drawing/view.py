@@ -9,11 +9,14 @@ _MULTIPLE = 16  # The network halves its input three times, and then has windows
 
 
 class Frame(NamedTuple, Generic[Image]):
+    """A frame at its own size, and as floats at the working size."""
+
     full: Image
     working: Image
 
 
 def shrink(canvas: Canvas[Image], image: Image) -> Frame[Image]:
+    """`image` with its copy of at most `WORKING_SIDE` pixels on the short side."""
     height, width = canvas.size(image)
     short = canvas.smaller(height, width)
     side = canvas.smaller(short, WORKING_SIDE)

@@ -34,6 +34,7 @@ def open_tflite(content: bytes, file: Path, threads: int | None, device: str) ->
 
 
 def read_description(content: bytes, origin: Path) -> Description:
+    """The description in a `.tflite` file's `content`. `origin` names the file in messages."""
     if not schema.Model.ModelBufferHasIdentifier(content, 0):
         raise FdtnError(f"{origin} is not a TFLite file.")
     with _damage_named(origin):

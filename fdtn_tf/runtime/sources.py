@@ -16,6 +16,7 @@ Source = str | os.PathLike[str]
 
 
 def open_predictor(source: Source, threads: int | None = None, device: str = "cpu") -> Predictor:
+    """See `fdtn_tf.load`."""
     if threads is not None and not (isinstance(threads, numbers.Integral) and threads > 0):
         raise mismatch("threads", "a positive whole number", repr(threads))
     check_name("device", device, presets.TFLITE)
@@ -59,4 +60,5 @@ def find_saved_model(path: Path) -> Path | None:
 
 
 def versions(path: Path) -> list[tuple[int, Path]]:
+    """The numbered folders below `path` with their numbers, the lowest first."""
     return sorted((int(each.name), each) for each in path.glob("*/") if each.name.isdecimal())
