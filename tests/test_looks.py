@@ -5,6 +5,7 @@ import itertools
 import cv2
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import fdtn_tf
 from fdtn_tf import catalog
@@ -99,7 +100,7 @@ def test_the_confidence_is_the_chance_of_being_right(video, scenes):
 
 
 def test_a_run_of_format_1_grows_the_new_parts_with_neutral_weights(scenes):
-    run, seen = Run(FORMAT_1 / "video"), np.float32(scenes[:1, :3, :64, :64]) / 255
+    run, seen = Run(FORMAT_1 / "video"), tf.constant(np.float32(scenes[:1, :3, :64, :64]) / 255)
     old, grown = storage.restore(run), LocalFDTN(context=6, fine_motion=False, camera_model=False)
     storage.start_from(grown, run)
     assert grown.count_params() > old.count_params()

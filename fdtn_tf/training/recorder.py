@@ -110,6 +110,8 @@ class Recorder:
             clips = batch_maker(config.data, "train", config.training.seed)(0)
             terms = check_finite(0, self.trainer.loss_terms(tf.constant(clips)), run)
             self._record(0, terms | self.first_scores)
+        if not self.first_scores and not self.rows:
+            self.validation.prepare()
 
     def add(self, step: int, terms: dict[str, float], final: bool = False) -> None:
         """Takes the loss terms of a step, and validates or saves a checkpoint if that is due."""

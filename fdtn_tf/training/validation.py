@@ -1,5 +1,6 @@
 """The clips that a run validates on, and the scores of weights on them."""
 
+import concurrent.futures
 import math
 
 import numpy as np
@@ -37,6 +38,15 @@ class Validation:
             for seen, truth in zip(trainer.network.split(clips)[0], truths, strict=True)
         ]
         self.reference_psnr = _mean_psnr(np.array(errors))
+
+    def prepare(self) -> None:
+        """Builds the graph on another thread, while the first step has TensorFlow optimise its own.
+
+        An error there is dropped, since `scores` meets it again.
+        """
+        worker = concurrent.futures.ThreadPoolExecutor(1)
+        worker.submit(self._predict, self.batches[0])
+        worker.shutdown(wait=False)
 
     def scores(self) -> dict[str, float]:
         """Of the trainer's present weights: the `val_…` entries of a line of the metrics."""

@@ -9,7 +9,7 @@ import tensorflow as tf
 from fdtn_tf.layers.base import Block, conv
 from fdtn_tf.models.local_fdtn import windows
 from fdtn_tf.models.local_fdtn.features import log_size
-from fdtn_tf.ops import channels, images, vectors
+from fdtn_tf.ops import images, vectors
 
 _NOISE_POWER = 0.003  # What noise alone leaves unexplained in a window.
 _ROUNDS = 3
@@ -44,9 +44,9 @@ class DominantChoice(Block):
             dominant: Those that the dominant flow leaves.
             apart: The difference between the two flows.
         """
-        left = tf.concat([windows.unexplained(own), windows.unexplained(dominant)], axis=3)
-        own_left, dominant_left = channels.split(tf.math.log(images.box(left, 3) + _NOISE_POWER))
+        left = [windows.unexplained(own), windows.unexplained(dominant)]
+        own_left, dominant_left = (tf.math.log(images.box(each, 3) + _NOISE_POWER) for each in left)
         advantage = own_left - dominant_left
-        sizes = tf.concat([left, windows.texture(own), vectors.lengths(apart)], axis=3)
+        sizes = tf.concat([*left, windows.texture(own), vectors.lengths(apart)], axis=3)
         hidden = self.hidden(tf.stop_gradient(tf.concat([advantage, log_size(sizes)], axis=3)))
         return tf.sigmoid(_DECISIVENESS * advantage - _RELUCTANCE + self.verdict(hidden))
