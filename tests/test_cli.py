@@ -196,7 +196,10 @@ def test_from_footage_to_a_prediction_through_the_scripts(fdtn, tmp_path):
         return json.loads(done.stdout)
 
     small = "--height=32 --width=32 --context=2 --horizon=1 --train_steps=2 --validation_batches=1"
-    script("train.py", f"--arch=fdtn_local --dataset=videos --data_dir=clips --run_dir=r {small}")
+    script(
+        "train.py",
+        f"--arch=fdtn_local --dataset=videos --data_dir=clips --run_dir=r {small} --eic_weight=0.1",
+    )
     assert {"step", "loss", "eic_loss"} <= json.loads(
         (tmp_path / "r/metrics.jsonl").read_text()
     ).keys()
