@@ -54,7 +54,7 @@ def _rows(scratch: Path) -> Iterator[tuple]:
         yield f"a stream of {count:,} frames of 720p", *process("-c", _STREAM, frames, count)
     for clips in (1, 10):
         name = f"`evaluate` on {8 * clips} clips of 256×455"
-        yield name, *fdtn("evaluate", "--model=video", *videos(scratch, clips))
+        yield name, *process("-m", "fdtn_tf", "evaluate", "--model=video", *videos(scratch, clips))
     for clips in (1000, 100_000):
         folder = inputs.data_dir("videos", scratch, clips)
         yield (

@@ -65,6 +65,10 @@ def data_dir(dataset: str, scratch: Path, clips: int = 200) -> str:
     if dataset == "videos":
         names = [f"{n // 1000}/{n}.mp4" for n in numbers]
         return str(copies(footage(scratch / "clip.mp4", 60, 360, 640), folder, names))
+    if dataset == "arrays":
+        folder.mkdir()
+        np.save(folder / "field.npy", np.tile(np.float32(frames(20, 256, 256, 1)), (20, 1, 1, 1)))
+        return str(folder)
     if dataset == "ucf101":
         names = [f"A{n // 25}/v_A{n // 25}_g{n % 25 + 1:02}_c01.avi" for n in numbers]
         return str(copies(footage(scratch / "clip.avi", 160, 240, 320), folder, names))

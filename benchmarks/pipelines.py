@@ -12,7 +12,7 @@ from benchmarks.timing import table
 from benchmarks.training import step_milliseconds
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig
-from fdtn_tf.data import pipeline
+from fdtn_tf.data import pipeline, usage
 from fdtn_tf.data.batches import single_threaded_opencv
 
 _WARMUP, _BATCHES = 48, 96
@@ -46,5 +46,6 @@ def batches_per_second(config: DataConfig, workers: int, scratch: Path) -> float
 def _rows(scratch: Path) -> Iterator[tuple]:
     for name in catalog.DATASETS:
         config = catalog.configure(dataset=name, data_dir=inputs.data_dir(name, scratch, 400))
+        config = usage.with_measured_settings(config, {}, None)  # As `fdtn train` has them.
         rates = [batches_per_second(config.data, workers, scratch) for workers in _WORKERS]
         yield name, *rates, 1000 / step_milliseconds(config)

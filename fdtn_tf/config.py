@@ -114,7 +114,7 @@ class LossConfig(Settings):
     error: str = setting(
         "l2",
         "Error term. log_l2 weighs calm and fast clips alike, as a mean PSNR does. clip_l2"
-        " does too, but hedges more where the next frame is uncertain.",
+        " does too, and pays less for betting on one of two likely frames.",
         choices=("l1", "l2", "log_l2", "clip_l2"),
     )
     step_decay: float = setting(1.0, "Weight of each step relative to the one before.", least=0)
