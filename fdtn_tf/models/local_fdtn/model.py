@@ -55,7 +55,7 @@ class LocalFDTN(FramePredictor[LocalOptions]):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         """A `.keras` file of format 1 names none of the newer parts, and has no such weights."""
-        return cls(**FORMAT_1_LOCAL | config)
+        return super().from_config({**FORMAT_1_LOCAL, **config})
 
     def create_layers(self) -> None:
         self.pairs = max(self.context - 1, 2)
