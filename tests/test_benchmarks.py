@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import looks, peers
+from benchmarks import looks
 from fdtn_tf.evaluation.methods import copy_last
 from tests.helpers import pan, write_images
 
@@ -14,12 +14,6 @@ def test_each_step_is_scored_against_its_own_frame():
     psnr, _, _, sharpness = scores[:, 0].T
     np.testing.assert_allclose(psnr, 20 * np.log10([255 / 10, 255 / 40]))
     np.testing.assert_allclose(sharpness, 1, atol=1e-5)
-
-
-def test_the_peer_carries_a_pan_forward():
-    frames = pan(5, 128, 160, (1, -2))
-    future = peers.optical_flow()["DIS medium"](frames[:2], 3)
-    assert np.abs(future / 1 - frames[2:])[:, 16:-16, 16:-16].mean() < 0.5
 
 
 @pytest.mark.parametrize(("short_side", "height"), [(20, 20), (256, 40), (320, 320)])

@@ -56,7 +56,8 @@ def traced(operation, constants, specs):
 
 def test_no_operation_goes_untested():
     assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")} - {
-        "index_type"
+        "index_type",
+        "has_control_flow",
     }
 
 

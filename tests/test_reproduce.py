@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks import nowcast, optical_flow
+from benchmarks import nowcast, peers
 from reproduce import experiment, plan, published, tables
 from tests.helpers import ROOT, pan, psnr, write_images
 
@@ -71,6 +71,6 @@ def test_published_figures_stand_in_columns_of_their_own(tmp_path):
 @pytest.mark.parametrize("preset", [0, 2])
 def test_the_benchmarks_optical_flow_continues_a_pan(preset):
     frames = pan(6, 160, 192)
-    future = optical_flow.Dis(preset)(frames[:2], 4)
+    future = peers.Dis(preset)(frames[:2], 4)
     assert psnr(future[:, 16:-16, 16:-16], frames[2:, 16:-16, 16:-16]) > 33
     assert future.dtype == np.uint8

@@ -10,11 +10,16 @@ from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import FdtnError
 from fdtn_tf.evaluation import metrics
 from fdtn_tf.interpolators import Interpolator, load_interpolator
+from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
+from fdtn_tf.ops import kernels
 from fdtn_tf.runtime.sources import open_predictor
 
 LARGEST_DIFFERENCE = 2e-3  # Half a level of an 8-bit frame.
 LARGEST_LOSS_DB = 0.5
+# Which pixels are drawn exactly rests on thresholds, where rounding can tip a small region.
+# A faulty graph differs nearly everywhere.
+_SHARE_THAT_AGREES = 0.9
 _STEPS = 4
 _PIXELS = 1_500_000  # Per time step, over all clips.
 
@@ -49,13 +54,17 @@ def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path
         middle = load_interpolator(path, seen.shape[2:])(*seen.swapaxes(0, 1))
         results = [middle.numpy().clip(0, 1)[:, None]]
     else:
-        expected = network(seen, steps=steps, smooth=export.smooth).numpy()
         predictor = open_predictor(path)
+        draws_on_gpu = export.target == "gpu" and predictor.description.renderer == "direct"
+        with kernels.use("gpu" if draws_on_gpu else "tensorflow"):  # A GPU lacks the exact motion.
+            expected = network(seen, steps=steps, smooth=export.smooth).numpy()
         results = [np.stack([list(predictor.iterate(clip, steps, field=False)) for clip in seen])]
         if whole := predictor.description.steps:
             futures = [predictor.predict(clip, whole, field=False) for clip in seen]
             results.append(np.stack(futures)[:, :steps])
-    difference = max(float(np.abs(result - expected).max()) for result in results)
+    differences = [np.abs(result - expected) for result in results]
+    share = _SHARE_THAT_AGREES if isinstance(network, FramePredictor) and network.draws_sharp else 1
+    difference = max(float(np.quantile(each, share)) for each in differences)
     before, *after = (
         metrics.psnr(metrics.mse(each, truth)).mean() for each in (expected, *results)
     )
@@ -70,4 +79,5 @@ def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path
             f"{export.quantize} loses {loss:.2f} dB, where {LARGEST_LOSS_DB} is allowed."
             " Nothing was written. Try a wider format."
         )
-    return {"largest_difference": difference, "psnr_loss_db": round(loss, 4)}
+    largest = max(float(each.max()) for each in differences)
+    return {"largest_difference": largest, "psnr_loss_db": round(loss, 4)}

@@ -8,6 +8,7 @@ import statistics
 from fdtn_tf.errors import mismatch
 
 _INTERVALS_KEPT = 9  # Their median is one frame time, so a few lost frames do not change it.
+_SAME_RATE = 1.25  # Periods within this factor differ by jitter, and others by a new rate.
 _ROUNDING = (
     0.04  # Frame times. Timestamps in whole milliseconds are off by less, up to 40 a second.
 )
@@ -24,6 +25,12 @@ class Clock:
     def period(self) -> float | None:
         """Seconds per frame. It is known from the second timestamp on."""
         return statistics.median_low(self.intervals) if self.intervals else None
+
+    def counts_like(self, other: "Clock") -> bool:
+        """False if the two have periods so different that their frame times do not compare."""
+        if self.period is None or other.period is None:
+            return True
+        return 1 / _SAME_RATE < self.period / other.period < _SAME_RATE
 
     def check(self, time: float) -> float:
         """`time` as a float. Refuses one that is no number, or lies before the newest frame."""

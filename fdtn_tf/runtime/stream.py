@@ -64,6 +64,9 @@ class Stream:
         if time is not None and earlier.time is not None:
             gap = Clock(earlier.time, self._clock.intervals).frames_until(time) or gap
             self._moment = self._moment if gap <= _LONGEST_GAP else None
+            if self._moment and not self._clock.counts_like(earlier):
+                # The older motions are per frame time of another length, like a change of speed.
+                self._begin(self._newest_frame().arrays)
         self._take_in(Layers([np.array(array) for array in layers.arrays], layers.join), gap)
 
     def predict(self, ahead: float | None = None, *, time: float | None = None) -> Frame:

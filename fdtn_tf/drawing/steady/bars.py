@@ -22,6 +22,8 @@ def find_bars(canvas: Canvas[Image], past: Past[Image]) -> Image:
         columns = _dark_ends(canvas, ever_lit, in_use, along=-3, axis=-2)
         return levels.minus(levels.lines(rows, columns), levels.above(past.unrest, _STILL))
 
+    if not canvas.can_branch:
+        return bars()
     # Any bar has the top left or the bottom right corner.
     corners = tables.size(newest) * tables.constant([[[0]], [[1]]], newest)
     lit = tables.greater(tables.sample(newest, corners[..., :1], corners[..., 1:]), _DARK)

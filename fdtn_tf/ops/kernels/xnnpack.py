@@ -56,5 +56,5 @@ class XnnpackKernels(TfliteKernels):
         return tf.int32 if is_large else tf.float32
 
     def gather(self, images: tf.Tensor, index: tf.Tensor) -> tf.Tensor:
-        pixels = tf.reshape(images, [-1, images.shape[3]])
+        pixels = tf.reshape(images, [-1, shape_of(images)[3]])
         return tf.gather(pixels, tf.squeeze(tf.cast(index, tf.int32), 3))
