@@ -27,7 +27,7 @@ def restore(run: Run) -> Network:
 
 
 def start_from(network: Network, run: Run) -> None:
-    """Gives `network` the best weights of `run`. Parts that the run lacks stay neutral.
+    """Gives `network` the best weights of `run`. Parts that the run lacks stay untrained.
 
     Raises:
         FdtnError: The run is of another architecture, or its weights have other shapes.
