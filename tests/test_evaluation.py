@@ -64,6 +64,15 @@ def test_a_limit_on_the_clips_is_spread_over_the_videos(tmp_path, fdtn):
     assert [sources[name]["clips"] for name in sorted(sources)] == [3, 3, 3, 1]
 
 
+def test_a_repeated_frame_does_not_decide_the_psnr_of_a_video():
+    board = Scoreboard({}, {}, {"copy": copy_last})
+    for source, error in (("repeats", 0.0), ("repeats", 0.1), ("moves", 0.2)):
+        board.add("", np.zeros((2, 8, 8, 1)), np.full((1, 8, 8, 1), error), source)
+    scores = board.summary()["baselines"]["copy"]
+    assert scores["psnr"] == pytest.approx([(60 + 20 + 13.98) / 3], abs=0.01)
+    assert scores["video_psnr"] == pytest.approx([(23.01 + 13.98) / 2], abs=0.01)
+
+
 def test_the_worst_clips_are_those_that_a_model_loses_to_copying():
     def scaled(factor):
         return ScoredModel(None, lambda seen, steps: factor * seen[-1:], Seen())

@@ -72,6 +72,9 @@ class Scoreboard:
         self._means: dict[Key, dict[str, _Mean]] = {
             key: collections.defaultdict(_Mean) for key in self._methods
         }
+        self._video_errors: dict[Key, dict[str, _Mean]] = {
+            key: collections.defaultdict(_Mean) for key in self._methods
+        }
         self.sources: dict[str, _Mean] = collections.defaultdict(_Mean)
 
     def add(self, name: str, seen: np.ndarray, truth: np.ndarray, source: str = "") -> None:
@@ -83,6 +86,8 @@ class Scoreboard:
             scores = metrics.score(method(seen, len(truth)), truth, self.scale)
             for metric, values in scores.items():
                 self._means[key][metric].add(values, has_values if values.ndim > 1 else is_scored)
+            if source and not self.scale:
+                self._video_errors[key][source].add(scores["mse"])
             psnr[key] = float(scores["psnr"][is_scored].mean())
         of_models = {model: psnr["models", model] for model in self.models}
         case = Case(name, source, seen, truth, of_models, psnr["baselines", self.reference])
@@ -99,11 +104,15 @@ class Scoreboard:
         """For each method and metric the mean over the clips per step, and under `mean` overall.
 
         A metric is left out if any clip was too small for it. A step whose frames are all missing
-        has None.
+        has None. On footage, `video_psnr` has for each step the PSNR of each video's mean error,
+        averaged over the videos.
         """
         result = {**self.protocol, "clips": self.clips, "models": {}, "baselines": {}}
         for (group, name), means in self._means.items():
             result[group][name] = self._scores(means)
+            if videos := self._video_errors[group, name].values():
+                decibels = [metrics.psnr(errors.value) for errors in videos]
+                result[group][name]["video_psnr"] = np.mean(decibels, axis=0).tolist()
         reference = result["baselines"][self.reference]["mean"]["psnr"]
         for name, scores in result["models"].items():
             scores["gain_db"] = scores["mean"]["psnr"] - reference
