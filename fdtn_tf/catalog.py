@@ -92,7 +92,7 @@ ARCHITECTURES = {
     ),
     "dual_motion_gan": Architecture(
         "fdtn_tf.models.dual_motion_gan:DualMotionGAN",
-        config.ScaleOptions,
+        config.DualMotionOptions,
         "fdtn_tf.training.dual_motion:dual_motion_loss",
         "fdtn_tf.training.adversarial:DualAdversary",
         gains_from_eic=True,

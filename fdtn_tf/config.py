@@ -193,6 +193,15 @@ class ScaleOptions(Settings):
 
 
 @dataclasses.dataclass(frozen=True)
+class DualMotionOptions(ScaleOptions):
+    """The size of `dual_motion_gan`, and what it is told about motion."""
+
+    motion_cues: bool = setting(
+        True, "Give the GAN Lucas-Kanade motion. Without it, it learns motion from the frames."
+    )
+
+
+@dataclasses.dataclass(frozen=True)
 class ExportConfig(Settings):
     """The flags of `fdtn export`."""
 

@@ -6,22 +6,20 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.config import ScaleOptions
+from fdtn_tf.config import DualMotionOptions, ScaleOptions
 from fdtn_tf.layers.base import Block, Tensors, conv, serializable
-from fdtn_tf.models.backbone import OFFSET_GAIN, Backbone, scaled
+from fdtn_tf.models.backbone import OFFSET_GAIN, Backbone, amplified, cue_maker, scaled
 from fdtn_tf.models.base import SEED
 from fdtn_tf.models.conv_lstm import ConvLSTM
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.ops import images, vectors
-from fdtn_tf.ops.motion_cues import SCALES, motion_cues
+from fdtn_tf.ops.motion_cues import SCALES
 from fdtn_tf.ops.shapes import shape_of
 from fdtn_tf.ops.warp import warp
 
 _PAINT = 4  # Channels that the frame generator brings up to the size of the frame.
 _LARGEST_LOG_DEVIATION = 3  # Of the latent code. The bound keeps the KL term finite.
 _CHANGE_GAIN = 0.1  # The next frame differs little from the newest, so the generator starts gently.
-# These bring the last change and the fine detail, both faint, to the range of the frame itself.
-_DIFFERENCE_GAIN, _DETAIL_GAIN = 4, 8
 
 
 class Generator(Block):
@@ -39,20 +37,25 @@ class Generator(Block):
 
 
 @serializable
-class DualMotionGAN(FrameByFrame[ScaleOptions]):
+class DualMotionGAN(FrameByFrame[DualMotionOptions]):
     """One variational motion encoder feeds a frame generator and a flow generator.
 
     Each checks the other: the generated `flow` warps the newest frame into `warped`, and a flow
     estimator turns the `generated` frame into `estimated_flow`. `frame` fuses the two frames.
     Frames may have any size. A model made for one channel sees their luma.
+
+    With the option `motion_cues`, the encoder and the estimator are given Lucas-Kanade motion.
+    Without it, each has convolutions of the frames in that place, and must learn what motion is.
     """
 
-    options_type = ScaleOptions
+    options_type = DualMotionOptions
     any_size = True
 
     def create_layers(self) -> None:
         """The encoder, both generators with their heads, the flow estimator and the fusion."""
         options, channels = self.options, self.frame_shape[2]
+        learns_cues = not options.motion_cues
+        self.cues = cue_maker(options, learns_cues)
         self.near = conv(scaled(options, 256), 3)
         self.down = conv(scaled(options, 512), 3, strides=2)
         self.recurrent = ConvLSTM(scaled(options, 1024))
@@ -61,7 +64,8 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
         self.paint = conv(_PAINT, 1)
         self.pixels = keras.Sequential([conv(scaled(options, 64), 3), conv(channels, 1, last=True)])
         self.gains, self.offset = conv(SCALES, 1, last=True), conv(2, 1, last=True)
-        self.estimator = Backbone(options, [(128, 3), (256, 3), (512, 3)], (1, 1), flows=1)
+        levels = [(128, 3), (256, 3), (512, 3)]
+        self.estimator = Backbone(options, levels, (1, 1), flows=1, learns_cues=learns_cues)
         self.fusion = conv(1, 1, last=True)
 
     def next_frame(self, state: Tensors) -> tuple[Tensors, Tensors]:
@@ -70,7 +74,7 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
         newest, size = frames[-1], shape_of(frames[-1])[1:3]
         greys, memory = [images.grey(frame) for frame in frames], None
         for pair in itertools.pairwise(greys):
-            motions, cues = map(tf.stop_gradient, motion_cues(*pair, self.options.stride))
+            motions, cues = self.cues(*map(tf.stop_gradient, pair))
             skip = self.near(tf.concat([vectors.squash(motions), cues], axis=3))
             hidden, memory = self.recurrent(self.down(skip), memory)
         code, divergence = self._sample(hidden, state.get(SEED))
@@ -102,8 +106,7 @@ class DualMotionGAN(FrameByFrame[ScaleOptions]):
 
     def _change(self, paint: tf.Tensor, earlier: tf.Tensor, newest: tf.Tensor) -> tf.Tensor:
         """What the frame generator adds to the newest frame."""
-        difference, detail = newest - earlier, newest - images.blur(newest, 5)
-        seen = [newest - 0.5, _DIFFERENCE_GAIN * difference, _DETAIL_GAIN * detail]
+        seen = amplified(earlier, newest)
         if self.frame_shape[2] == 1:
             seen = [images.grey(part) for part in seen]
         else:
