@@ -14,13 +14,20 @@ from fdtn_tf import FdtnError, catalog, files
 from fdtn_tf.runs import Run
 
 Result = dict[str, Any]
+Tests = dict[str, list[str]]  # The flags of `fdtn evaluate` for each test set.
 
 
 @dataclasses.dataclass(frozen=True)
 class Experiment:
     folder: Path
     flags: list[str]
-    tests: dict[str, list[str]]  # The flags of `fdtn evaluate` for each test set.
+    tests: Tests
+    needs: tuple["Experiment", ...] = ()  # Those whose run folders its training reads.
+
+    @property
+    def name(self) -> str:
+        """That of its folder, and of its row in the results."""
+        return self.folder.name
 
     def result(self) -> Result | None:
         """None until it has been trained, and scored on the test data as it is now."""
@@ -29,12 +36,12 @@ class Experiment:
 
     def train(self, steps: int | None = None) -> None:
         record = self._read()
-        if "flags" in record and record["flags"] == self._request(steps):
+        if "flags" in record and record["flags"] == self.request(steps):
             return
-        print(f"Training {self.folder.name}", file=sys.stderr)
+        print(f"Training {self.name}", file=sys.stderr)
         before = _child_seconds()
         try:
-            _fdtn("train", *self._request(steps), f"--run_dir={self.folder}")
+            _fdtn("train", *self.request(steps), f"--run_dir={self.folder}")
         finally:  # An interrupted run's time counts too.
             record = {"cpu_seconds": record.get("cpu_seconds", 0) + _child_seconds() - before}
             self._write(record)
@@ -42,7 +49,7 @@ class Experiment:
         config = run.read_config()
         network = catalog.resolve("fdtn_tf.models.storage:create")(config)
         size = {"parameters": network.count_params(), "steps": run.read_metrics()[-1]["step"]}
-        self._write(record | size | {"flags": self._request(steps), "scores": {}})
+        self._write(record | size | {"flags": self.request(steps), "scores": {}})
 
     def score(self) -> None:
         record = self._current()
@@ -54,7 +61,7 @@ class Experiment:
                 record.setdefault("scored_on", {})[name] = _fingerprint(flags)
                 self._write(record)
 
-    def _request(self, steps: int | None) -> list[str]:
+    def request(self, steps: int | None = None) -> list[str]:
         """The flags, with the flagfile's lines in place of its name."""
         lines = files.read_lines(Path(self.flags[0].removeprefix("--flagfile=")))
         shortened = [f"--train_steps={steps}"] if steps else []

@@ -1,8 +1,10 @@
 """The papers' own figures."""
 
 # Farazi and Behnke (2019), Table 1: MSE on Moving MNIST and Bouncing Ball, and parameters.
+# For Conv-PGP on Moving MNIST the paper prints 0.06963, which is the L1 error in the authors'
+# notebook. This is the MSE beside it.
 FDTN = {
-    "conv_pgp": (0.06963, 0.00409, "32K"),
+    "conv_pgp": (0.02875, 0.00409, "32K"),
     "fdtn_conv": (0.00316, 0.00092, "22K"),
     "fdtn_fc": (0.00285, 0.00086, "160K"),
     "vln": (0.00544, 0.00107, "1.3M"),
