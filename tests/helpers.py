@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from ai_edge_litert.interpreter import Interpreter
 
 ROOT = Path(__file__).parents[1]
 FDTN = [sys.executable, "-m", "fdtn_tf"]
@@ -63,6 +64,33 @@ def perturbed(network, scale=0.02):
     rng = np.random.default_rng(0)
     network.set_weights([w + scale * rng.normal(size=w.shape) for w in network.get_weights()])
     return network
+
+
+def step_of(file):
+    """The signature `step` of a TFLite file on plain LiteRT, and the shape of its state."""
+    step = Interpreter(str(file)).get_signature_runner("step")
+    return step, step.get_input_details()["state"]["shape"]
+
+
+def stepped(step, state_shape, calls):
+    """The predictions of `step` for `calls` of (frame, gap, ahead), from a state of zeros."""
+    state, predictions = np.zeros(state_shape, np.float32), []
+    for frame, gap, ahead in calls:
+        numbers = {"gap": np.float32([gap]), "ahead": np.float32([ahead])}
+        outputs = step(frame=frame[None], state=state, **numbers)
+        state = outputs["next_state"]
+        predictions.append(outputs["prediction"][0])
+    return np.stack(predictions)
+
+
+def streamed(predictor, calls):
+    """The same from a stream, for gaps of whole frames."""
+    stream, predictions = predictor.stream(), []
+    for frame, gap, ahead in calls:
+        for pushed in [None] * (gap - 1) + [frame]:
+            stream.push(pushed)
+        predictions.append(stream.predict(ahead))
+    return np.stack(predictions)
 
 
 def write_video(path, frames):

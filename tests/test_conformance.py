@@ -12,10 +12,17 @@ from fdtn_tf.exporting.export import export_network
 from fdtn_tf.models import FramePredictor
 from fdtn_tf.training.fit import create_trainer
 from tests.c_loader import CLoader
-from tests.helpers import pan, perturbed
+from tests.helpers import pan, perturbed, step_of, stepped, streamed
 
 PREDICTORS = [name for name, row in catalog.ARCHITECTURES.items() if not row.interpolates]
 INTERPOLATORS = [name for name in catalog.ARCHITECTURES if name not in PREDICTORS]
+
+
+def calls_of_a_stream():
+    """(frame, gap, ahead), with gaps before and after a motion is known."""
+    gaps, aheads = (1, 2, 1, 1, 3, 1, 1), (1, 1, 0.5, 2.25, 1, 7, 2)
+    frames = np.float32(pan(sum(gaps), 32, 32, channels=1)) / 255
+    return list(zip(frames[np.cumsum(gaps) - 1], gaps, aheads, strict=True))
 
 
 @pytest.fixture(scope="module", params=catalog.ARCHITECTURES)
@@ -46,11 +53,11 @@ def test_the_graph_that_trains_computes_what_stepping_does(case):
     if isinstance(network, FramePredictor):
         # Frames that drift as a whole would be drawn exactly, which training leaves out.
         clips = clips + np.float32(np.random.default_rng(0).normal(0, 0.03, clips.shape))
-        stepped = network(network.split(clips)[0], steps=steps, smooth=True)
+        by_steps = network(network.split(clips)[0], steps=steps, smooth=True)
     else:
-        stepped = network(seen)
+        by_steps = network(seen)
     traced = tf.function(trainer.predict_step, autograph=False)(clips)["frame"]
-    np.testing.assert_allclose(traced, stepped, atol=1e-4)
+    np.testing.assert_allclose(traced, by_steps, atol=1e-4)
 
 
 def test_it_serialises(case, tmp_path):
@@ -72,6 +79,11 @@ def test_its_saved_model_runs_in_the_cpp_loader(case, tmp_path):
         (result,) = loader.run("serving_default", inputs).values()
     expected = network(seen, steps=config.data.horizon).numpy()
     np.testing.assert_allclose(result.reshape(expected.shape).clip(0, 1), expected, atol=1e-4)
+    if not network.any_size:
+        step = tf.saved_model.load(tmp_path / "1").signatures["step"]
+        shape = step.structured_input_signature[1]["state"].shape
+        wanted = streamed(fdtn_tf.load(tmp_path), calls_of_a_stream())
+        np.testing.assert_allclose(stepped(step, shape, calls_of_a_stream()), wanted, atol=1e-4)
 
 
 def test_a_predictors_tflite_file_matches_keras_in_calls_and_streams(case, tmp_path):
@@ -91,3 +103,9 @@ def test_a_predictors_tflite_file_matches_keras_in_calls_and_streams(case, tmp_p
     for frame in clips[0]:
         stream.push(frame)
     np.testing.assert_allclose(stream.predict(2), predictor.predict(clips[0], 2)[1], atol=1e-4)
+    if network.any_size and network.renderer == "direct":
+        export = ExportConfig(height=32, width=32, channels=1, steps=1)
+        export_network(network, config, file, export)
+    if network.renderer == "direct":  # The tests of devices have fdtn_local, which is slow to make.
+        wanted = streamed(fdtn_tf.load(file), calls_of_a_stream())
+        np.testing.assert_allclose(stepped(*step_of(file), calls_of_a_stream()), wanted, atol=1e-4)

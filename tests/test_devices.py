@@ -1,5 +1,6 @@
 """TFLite files as apps use them: alone, on a GPU, and quantised."""
 
+import functools
 import os
 import subprocess
 
@@ -16,7 +17,7 @@ from fdtn_tf.exporting.export import export_network
 from fdtn_tf.models import storage
 from fdtn_tf.runtime import gpu
 from fdtn_tf.runtime.predictor import Predictor
-from tests.helpers import FDTN, pan, perturbed, psnr
+from tests.helpers import FDTN, pan, perturbed, psnr, step_of, stepped, streamed
 
 needs_gpu = pytest.mark.skipif(
     not os.environ.get("VK_DRIVER_FILES"), reason="VK_DRIVER_FILES names no Vulkan driver"
@@ -27,6 +28,12 @@ def on_gpu(file, float32):
     assert gpu.compile_model(file.read_bytes(), float32).is_fully_accelerated()
     steps = gpu.compile_runner(file.read_bytes(), float32)
     return Predictor(fdtn_tf.load(file).description, lambda shape: steps)
+
+
+def step_on_gpu(file):
+    """`step_of`, in float16."""
+    run = functools.partial(gpu.compile_runner(file.read_bytes()), "step")
+    return lambda **inputs: run(inputs), step_of(file)[1]
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +66,28 @@ def test_an_app_needs_only_the_file(web_model, video):
     np.testing.assert_allclose(result["prediction"], expected, atol=1e-3)
 
 
+def test_step_counts_gaps_as_timestamps_do(web_model):
+    times = 0, 1, 2, 3, 4.5, 5.25, 6.25, 60, 61
+    frames = [np.float32(pan(2, velocity=(time, -2 * time))[1]) / 255 for time in times]
+    stream, wanted = fdtn_tf.load(web_model).stream(), []
+    for frame, time in zip(frames, times, strict=True):
+        stream.push(frame, time=time)
+        wanted.append(stream.predict(20))
+    calls = zip(frames, np.diff(times, prepend=0), [20] * len(times), strict=True)
+    np.testing.assert_allclose(stepped(*step_of(web_model), calls), wanted, atol=1e-4)
+
+
+@pytest.mark.parametrize("number", [0, -1, np.nan, np.inf])
+def test_step_is_safe_with_any_number(web_model, number):
+    a, b, c, d, e = np.float32(pan(5)) / 255
+    step = functools.partial(stepped, *step_of(web_model))
+    results = step([(a, 1, 1), (b, 1, number), (c, number, 1), (d, 1, 1)])
+    nearest_allowed = 1000 if number > 0 else 0
+    np.testing.assert_array_equal(results[1], step([(a, 1, 1), (b, 1, nearest_allowed)])[1])
+    np.testing.assert_array_equal(results[2:], step([(c, 1, 1), (d, 1, 1)]))
+    assert psnr(results[3], e) > psnr(d, e) + 5
+
+
 @needs_gpu
 @pytest.mark.parametrize("arch", ["fdtn_fc", "fdtn_conv"])
 def test_the_global_fdtn_runs_wholly_on_the_gpu(arch, tmp_path):
@@ -70,6 +99,14 @@ def test_the_global_fdtn_runs_wholly_on_the_gpu(arch, tmp_path):
         predictor = on_gpu(tmp_path / "a.tflite", float32)
         for clips in (seen, seen[:1]):  # Step by step, and in one call.
             assert psnr(predictor.predict(clips, 2), network(clips, steps=2).numpy()) > least_db
+
+    # With no loops, it looks at most one frame ahead, and starts afresh after a lost frame.
+    first, second = seen[0]
+    calls = [(first, 1, 1), (second, 1, 0.5), (first, 2, 1), (second, 1, 3)]
+    results = stepped(*step_on_gpu(tmp_path / "a.tflite"), calls)
+    reference = fdtn_tf.load(tmp_path / "a.tflite")
+    wanted = *streamed(reference, calls[:2]), first, reference.predict(seen[0])[0]
+    assert min(map(psnr, results, wanted)) > 35
 
 
 @needs_gpu
@@ -84,6 +121,10 @@ def test_the_preset_video_runs_wholly_on_the_gpu(video, scenes):
 def test_a_self_contained_export_runs_wholly_on_the_gpu(web_model, video):
     frames = np.float32(pan(3, 96, 128)) / 255
     assert psnr(on_gpu(web_model, float32=False).predict(frames), video.predict(frames)) > 45
+    frames = np.float32(pan(6, 96, 128)) / 255
+    calls = [(frames[0], 1, 1), (frames[1], 1, 0.5), (frames[4], 3, 1), (frames[5], 1, 9)]
+    results = stepped(*step_on_gpu(web_model), calls)
+    assert min(map(psnr, results, streamed(fdtn_tf.load(web_model), calls))) > 45
 
 
 def test_without_a_gpu_the_message_says_so(tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from fdtn_tf.ops.shapes import shaped_like
 from fdtn_tf.runtime.rollout import Frame, State
 
 _ANY_SHAPE = tf.TensorShape(None)
@@ -25,6 +26,15 @@ class GraphLoops:
 
         _, (_, outputs) = _repeat(write, (state, tf.TensorArray(tf.float32, steps)), steps)
         return outputs.stack()
+
+    def repeat(
+        self, goes_on: Callable[[State], bool], body: Callable[[State], State], state: State
+    ) -> State:
+        # Here no shape changes, which TFLite needs to know.
+        def same_shapes(now: State) -> list[State]:
+            return [shaped_like(body(now), state)]
+
+        return tf.while_loop(goes_on, same_shapes, [state])[0]
 
 
 def _repeat(

@@ -10,12 +10,13 @@ from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.exporting import serving
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import StepGraphs, save
+from fdtn_tf.exporting.step import step_signature
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.models import storage
 from fdtn_tf.models.network import Network
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import SAVED_MODEL_ASSET, Description
-from fdtn_tf.runtime.signatures import WHOLE_CLIP
+from fdtn_tf.runtime.signatures import STEP, WHOLE_CLIP
 
 WARMUP = SAVED_MODEL_ASSET.with_name("tf_serving_warmup_requests")
 
@@ -34,6 +35,8 @@ def write(
         shape = fixed or (None, None, None)
         steps = StepGraphs(network, [None, *shape], whole_frames=True, smooth=export.smooth)
         signatures = steps.signatures | serving.predictor_signatures(steps, shape, export.steps)
+        if fixed:
+            signatures[STEP] = step_signature(network, fixed, export.smooth)
         changes = {"renderer": "direct", "batches": True, "steps": export.steps}
         description = describe(network, config, export.smooth, frame_shape=fixed, **changes)
         requests = {WHOLE_CLIP: {"frames": seen}}

@@ -80,11 +80,15 @@ class StepGraphs:
     def _advance(self, advance: Advance, inputs: Tensors) -> Tensors:
         state, outputs = advance(inputs, inputs["time"])
         if self.whole_frames:
-            drawn = self.network.painter(state)(outputs)
-            outputs = {"prediction": tf.clip_by_value(drawn["frame"], 0.0, 1.0)}
-            if self.network.has_confidence:
-                outputs["confidence"] = drawn["confidence"]
+            outputs = painted(self.network, state, outputs)
         return _changes(inputs, state) | outputs
+
+
+def painted(network: FramePredictor, state: Tensors, outputs: Tensors) -> Tensors:
+    """The `prediction` in [0, 1], and any `confidence`, from the results of `network.advance`."""
+    drawn = network.painter(state)(outputs)
+    results = {"prediction": tf.clip_by_value(drawn["frame"], 0.0, 1.0)}
+    return results | ({"confidence": drawn["confidence"]} if network.has_confidence else {})
 
 
 def runtime_steps(

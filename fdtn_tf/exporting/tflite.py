@@ -14,6 +14,7 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.exporting import quantize
 from fdtn_tf.exporting.graphs import describe
 from fdtn_tf.exporting.signatures import Signature, StepGraphs, runtime_steps, save, trace
+from fdtn_tf.exporting.step import step_signature
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
@@ -21,10 +22,11 @@ from fdtn_tf.ops import kernels
 from fdtn_tf.ops.images import pieces
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.description import TFLITE_METADATA, Description
-from fdtn_tf.runtime.signatures import WHOLE_CLIP
+from fdtn_tf.runtime.signatures import STEP, WHOLE_CLIP
 
 # A GPU needs fixed shapes. The runtime scales frames of any size to this one, made for 16:9.
 _GPU_NETWORK_SIZE = 128, 224
+_RESHAPE = schema.BuiltinOperator.RESHAPE
 
 
 def write(
@@ -42,7 +44,7 @@ def convert_run(run: Run, target: str) -> bytes:
 
 
 def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) -> bytes:
-    """With a fixed size and `export.steps`, the model also has `serving_default`."""
+    """With a fixed size and `export.steps`, the model also has `serving_default` and `step`."""
     with kernels.use(export.target):
         signatures, description = _signatures(network, config, export)
     with tempfile.TemporaryDirectory() as folder:
@@ -54,6 +56,7 @@ def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) ->
         quantize.shrink_weights(model, export.quantize, network.get_weights())
     if not description.batches and (description.frame_shape or description.network_size):
         _separate_outputs(model)
+    _separate_loop_variables(model)
     _name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
@@ -84,9 +87,10 @@ def _signatures(
         frames = tf.concat([outputs["frame"] for outputs in future], axis=0)
         return {"prediction": tf.clip_by_value(frames, 0.0, 1.0)}
 
-    signatures = (
-        {WHOLE_CLIP: trace(whole, frames=[network.context, *shape])} if export.steps else {}
-    )
+    signatures = {}
+    if export.steps:
+        signatures[WHOLE_CLIP] = trace(whole, frames=[network.context, *shape])
+        signatures[STEP] = step_signature(network, shape, export.smooth)
     signatures |= StepGraphs(
         network, [batch, *shape], whole_frames=True, smooth=export.smooth
     ).signatures
@@ -99,28 +103,48 @@ def _separate_outputs(model: schema.ModelT) -> None:
 
     All shapes must be fixed.
     """
-    reshape = schema.BuiltinOperator.RESHAPE
-    model.operatorCodes.append(schema.OperatorCodeT(reshape, builtinCode=reshape))
     for signature in model.signatureDefs:
         graph = model.subgraphs[signature.subgraphIndex]
         taken = set(graph.inputs)
         for entry in signature.outputs:
             if entry.tensorIndex in taken:
-                twin = copy.copy(graph.tensors[entry.tensorIndex])
-                if model.buffers[twin.buffer].data is None:  # A constant needs no operation.
-                    graph.operators.append(
-                        schema.OperatorT(
-                            len(model.operatorCodes) - 1,
-                            [entry.tensorIndex],
-                            [len(graph.tensors)],
-                            schema.BuiltinOptions.ReshapeOptions,
-                            schema.ReshapeOptionsT(twin.shape),
-                        )
-                    )
-                entry.tensorIndex = len(graph.tensors)
-                graph.tensors.append(twin)
+                entry.tensorIndex = _copied(model, graph, entry.tensorIndex)
             taken.add(entry.tensorIndex)
         graph.outputs = [entry.tensorIndex for entry in signature.outputs]
+
+
+def _separate_loop_variables(model: schema.ModelT) -> None:
+    """Copies each variable that a loop hands on to another, as when its frames move up by one.
+
+    LiteRT updates the variables one by one, and would hand on one that it has just overwritten.
+    """
+    options = (op.builtinOptions for graph in model.subgraphs for op in graph.operators)
+    loops = [each for each in options if isinstance(each, schema.WhileOptionsT)]
+    for body in (model.subgraphs[loop.bodySubgraphIndex] for loop in loops):
+        body.outputs = [
+            _copied(model, body, new) if new != old and new in body.inputs else new
+            for old, new in zip(body.inputs, body.outputs, strict=True)
+        ]
+
+
+def _copied(model: schema.ModelT, graph: schema.SubGraphT, index: int) -> int:
+    """Adds a copy of a tensor of fixed shape to `graph`, and returns its index."""
+    twin = copy.copy(graph.tensors[index])
+    if model.buffers[twin.buffer].data is None:  # A constant needs no operation.
+        codes = [code.builtinCode for code in model.operatorCodes]
+        if _RESHAPE not in codes:
+            model.operatorCodes.append(schema.OperatorCodeT(_RESHAPE, builtinCode=_RESHAPE))
+        graph.operators.append(
+            schema.OperatorT(
+                [*codes, _RESHAPE].index(_RESHAPE),
+                [index],
+                [len(graph.tensors)],
+                schema.BuiltinOptions.ReshapeOptions,
+                schema.ReshapeOptionsT(twin.shape),
+            )
+        )
+    graph.tensors.append(twin)
+    return len(graph.tensors) - 1
 
 
 def _name_tensors(model: schema.ModelT) -> None:

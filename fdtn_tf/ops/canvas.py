@@ -8,7 +8,7 @@ import tensorflow as tf
 from fdtn_tf.drawing.canvas import CELL, Result, Size
 from fdtn_tf.ops import images, kernels, translate
 from fdtn_tf.ops.levels import TensorLevels
-from fdtn_tf.ops.shapes import shape_of
+from fdtn_tf.ops.shapes import shape_of, shaped_like
 from fdtn_tf.ops.tables import TensorTables
 from fdtn_tf.ops.warp import Flow
 
@@ -37,7 +37,7 @@ class TensorCanvas:
         if not self.can_branch:
             return per_clip()
         chosen = tf.cond(_any(flag), yes if flag.shape[0] == 1 else per_clip, lambda: otherwise)
-        return _shaped_like(chosen, otherwise)
+        return shaped_like(chosen, otherwise)
 
     def repeat(
         self, step: Callable[[tf.Tensor, Result], tuple[Result, tf.Tensor]], state: Result
@@ -46,7 +46,7 @@ class TensorCanvas:
             number: tf.Tensor, _: tf.Tensor, old: Result
         ) -> tuple[tf.Tensor, tf.Tensor, Result]:
             new, again = step(number, old)
-            return number + 1, _any(again), _shaped_like(new, state)
+            return number + 1, _any(again), shaped_like(new, state)
 
         first = self.tables.constant(1, tf.nest.flatten(state)[0])
         return tf.while_loop(lambda _, again, __: again, body, (first, True, state))[2]
@@ -111,8 +111,3 @@ class TensorCanvas:
 
 def _any(flags: tf.Tensor) -> tf.Tensor:
     return tf.reduce_max(flags) > 0
-
-
-def _shaped_like(values: Result, model: Result) -> Result:
-    """Gives `values` the lengths that are known of `model`, which tracing tends to lose."""
-    return tf.nest.map_structure(lambda a, b: tf.ensure_shape(a, b.shape), values, model)

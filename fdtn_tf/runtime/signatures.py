@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 WHOLE_CLIP = "serving_default"
+STEP = "step"  # All that an app needs. The runtime itself does not call it.
 SMOOTH_ADVANCE = "advance_smooth"
 NEXT = "next_"  # Keeps the state that a signature gives apart from the state that it takes.
 

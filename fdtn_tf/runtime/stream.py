@@ -1,6 +1,5 @@
 """Prediction on frames that arrive one at a time."""
 
-import math
 import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,8 +16,7 @@ from fdtn_tf.runtime.checks import check_alike, checked_layers
 from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.moment import Moment
-
-_LONGEST_GAP = 50  # Frame times between two timestamps. After more, the motion is measured afresh.
+from fdtn_tf.runtime.rollout import LONGEST_GAP, ON_TIME, whole_steps
 
 
 class Stream:
@@ -63,7 +61,7 @@ class Stream:
         self._clock, earlier = self._clock.with_frame(time, gap), self._clock
         if time is not None and earlier.time is not None:
             gap = Clock(earlier.time, self._clock.intervals).frames_until(time) or gap
-            self._moment = self._moment if gap <= _LONGEST_GAP else None
+            self._moment = self._moment if gap <= LONGEST_GAP else None
             if self._moment and not self._clock.counts_like(earlier):
                 # The older motions are per frame time of another length, like a change of speed.
                 self._begin(self._newest_frame().arrays)
@@ -119,11 +117,13 @@ class Stream:
 
     def _bridged(self, frames: float) -> Moment | None:
         """The moment `frames` later. A model that cannot measure across a gap starts afresh."""
-        frames = frames if self._description.any_time else max(0, round(frames))
         if not (self._moment and frames):
             return self._moment
-        can_bridge = self._knows_motion or self._description.any_time
-        return self._after(self._moment, frames) if can_bridge else None
+        if self._description.any_time:
+            return self._moment.advance(frames)
+        if frames > ON_TIME and not self._knows_motion:
+            return None
+        return whole_steps(_one_frame_on, self._moment, frames, ON_TIME)[0]
 
     def _take_in(self, layers: Layers, gap: float) -> None:
         """Observes `layers`, which came `gap` frame times after the newest real frame."""
@@ -162,15 +162,17 @@ class Stream:
     def _after(self, moment: Moment, frames: float) -> Moment:
         if self._description.any_time:
             return moment.advance(frames)
-        whole = max(0, math.ceil(frames) - 1)
-        for _ in range(whole):
-            moment = moment.advance(1)
-        return moment.advance(max(0, frames - whole))
+        moment, rest = whole_steps(_one_frame_on, moment, frames, 1)
+        return moment.advance(max(0, rest))
 
     def _newest_frame(self) -> Layers:
         if self._newest is None:
             raise FdtnError("Too few frames: expected at least 1 pushed frame, received 0.")
         return self._newest
+
+
+def _one_frame_on(moment: Moment) -> Moment:
+    return moment.advance(1)
 
 
 def _sizes(layers: Layers) -> list[tuple[int, ...]]:

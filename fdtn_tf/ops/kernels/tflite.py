@@ -31,7 +31,8 @@ class TfliteKernels(ProductKernels):
         real, imag = self._along_columns(spectrum, np.fft.ifft(np.eye(size[0])))
         basis = np.eye(real.shape[-1])
         cosines, sines = np.fft.irfft(basis, size[1]), np.fft.irfft(1j * basis, size[1])
-        return _times(real, cosines) + _times(imag, sines)
+        # One product, since the converter fails on a loop that transposes a sum.
+        return _times(tf.concat([real, imag], axis=3), np.vstack([cosines, sines]))
 
     def _along_columns(self, spectrum: Spectrum, matrix: np.ndarray) -> Spectrum:
         # GPUs take `x @ constant` but not `constant @ x`, hence the transposes.
