@@ -5,10 +5,12 @@ import http.server
 import json
 import runpy
 import socket
+import struct
 import subprocess
 import sys
 import threading
 import time
+import zlib
 
 import cv2
 import numpy as np
@@ -18,10 +20,10 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 import fdtn_tf
 from fdtn_tf.config import ExportConfig
-from fdtn_tf.exporting import verify
+from fdtn_tf.exporting import exif, verify
 from fdtn_tf.exporting.export import export_model
 from tests.c_loader import CLoader, read_graph
-from tests.helpers import ROOT, free_port, need, pan, write_images
+from tests.helpers import ROOT, free_port, need, pan, psnr, write_images
 
 DEPLOY = ROOT / "deploy/serving"
 
@@ -43,10 +45,32 @@ def encoded(frames):
     return [cv2.imencode(".png", frame[..., ::-1])[1].tobytes() for frame in frames]
 
 
+def exif_data(orientation, order):
+    """A table with the image's width, and then its orientation."""
+    header = {"<": b"II", ">": b"MM"}[order] + struct.pack(f"{order}HIH", 42, 8, 2)
+    entries = [(0x0100, 3, 1, 6), (0x0112, 3, 1, orientation)]
+    return header + b"".join(struct.pack(f"{order}HHIH2x", *each) for each in entries) + bytes(4)
+
+
+def photo(frame, suffix, data):
+    """A JPEG or PNG file with the EXIF `data`, which is not the first of its parts."""
+    file = cv2.imencode(suffix, frame[..., ::-1])[1].tobytes()
+    if suffix == ".png":
+        chunk, after_header = b"eXIf" + data, 33
+        part = struct.pack(">I", len(data)) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    else:
+        contents, after_header = (b"http://ns.adobe.com/xap/1.0/\0", b"Exif\0\0" + data), 20
+        part = b"".join(b"\xff\xff\xe1" + struct.pack(">H", len(c) + 2) + c for c in contents)
+    return file[:after_header] + part + file[after_header:]
+
+
+def shown(file):
+    """OpenCV follows the EXIF orientation."""
+    return cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR_RGB)
+
+
 def check_images(images, video, frames):
-    decoded = [
-        cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_COLOR_RGB) for image in images
-    ]
+    decoded = [shown(image) for image in images]
     # OpenCV rounds to 8 bits after each of its steps, and the graph only at the end.
     np.testing.assert_allclose(np.int16(decoded), video.predict(frames, 2), atol=2)
 
@@ -69,6 +93,58 @@ def test_encoded_clips_of_two_sizes_share_a_batch(loader, video):
         loader.run("predict_images", inputs)["prediction_bytes"], clips, strict=True
     ):
         check_images(images, video, clip)
+
+
+@pytest.fixture(scope="module")
+def upright():
+    specs = tf.TensorSpec([None, None, 3], tf.uint8), tf.TensorSpec([], tf.string)
+    return tf.function(exif.upright, specs, autograph=False)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_all_eight_orientations(upright, suffix, order):
+    (frame,) = pan(1, 16, 24)
+    files = [photo(frame, suffix, exif_data(value, order)) for value in range(1, 9)]
+    assert len({shown(file).tobytes() for file in files}) == 8
+    for file in files:
+        np.testing.assert_array_equal(upright(shown(files[0]), file), shown(file))
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_broken_exif_is_ignored(upright, suffix):
+    (frame,), sound = pan(1, 16, 24), exif_data(6, ">")
+    broken = [sound[:length] for length in range(sound.index(b"\x01\x12") + 9)]
+    broken += [exif_data(0, "<"), exif_data(9, "<"), b"\xff" * 99, sound[:4] + b"\xff" * 4 + sound]
+    files = [photo(frame, suffix, data) for data in broken]
+    files += [photo(frame, suffix, sound)[:length] for length in range(60)]
+    for file in files:
+        np.testing.assert_array_equal(upright(frame, file), frame)
+
+
+def test_phone_photos_come_back_upright(loader, video):
+    frames = pan(3, 48, 32)
+    stored = [np.rot90(frames[0]), np.rot90(frames[1], -1), frames[2]]
+    files = [
+        photo(frame, ".png", exif_data(value, "<"))
+        for frame, value in zip(stored, (6, 8, 1), strict=True)
+    ]
+    jpegs = [photo(np.rot90(frame), ".jpg", exif_data(6, ">")) for frame in frames]
+    inputs = {"images_bytes": np.array([files, jpegs], object)}
+    exact, lossy = loader.run("predict_images", inputs)["prediction_bytes"]
+    check_images(exact, video, frames)
+    assert psnr(shown(lossy[0]), shown(exact[0])) > 30
+
+
+def test_the_default_set_up_keeps_clients_apart(loader, video):
+    assert "batching=" not in (DEPLOY / "compose.yaml").read_text()
+    # Without batching, each request is one run of the shared session.
+    clips = pan(2, 32, 48), pan(4, 41, 37, seed=1)
+    with pytest.raises(RuntimeError, match="Unknown image file format"):
+        loader.run("predict_images", {"images_bytes": np.array([[b"corrupt"] * 2], object)})
+    for clip in clips:
+        result = loader.run("predict_images", {"images_bytes": np.array([encoded(clip)], object)})
+        check_images(result["prediction_bytes"][0], video, clip)
 
 
 @pytest.mark.parametrize(
@@ -136,9 +212,8 @@ def test_the_client_speaks_the_rest_format(loader, video, tmp_path):
 
 
 def test_a_real_server(version, video):
-    command = [need("tensorflow_model_server"), "--model_name=fdtn", "--enable_batching=true"]
+    command = [need("tensorflow_model_server"), "--model_name=fdtn", f"--port={free_port()}"]
     command += [f"--model_base_path={version.parent}", f"--rest_api_port={(port := free_port())}"]
-    command += [f"--port={free_port()}", f"--batching_parameters_file={DEPLOY}/batching.config"]
     with subprocess.Popen(command) as server:
         try:
             for _ in range(240):

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from fdtn_tf.exporting import exif
 from fdtn_tf.exporting.loops import GraphLoops
 from fdtn_tf.exporting.signatures import Shape, Signature, StepGraphs, trace
 from fdtn_tf.interpolators.base import Interpolator
@@ -23,15 +24,16 @@ def predictor_signatures(steps: StepGraphs, shape: Shape, count: int) -> dict[st
     clips = trace(whole, frames=[None, None, *shape])
 
     def one_clip(images: tf.Tensor) -> tf.Tensor:
-        def decode(image: tf.Tensor) -> tf.Tensor:
-            return tf.io.decode_image(image, shape[2] or 3, tf.float32, expand_animations=False)
+        def decode(file: tf.Tensor) -> tf.Tensor:
+            stored = tf.io.decode_image(file, shape[2] or 3, tf.float32, expand_animations=False)
+            return exif.upright(stored, file)
 
         frames = tf.map_fn(decode, images[-steps.network.context :], fn_output_signature=tf.float32)
         future = clips(frames=tf.ensure_shape(frames, [None, *shape])[None])["prediction"][0]
         return tf.io.encode_png(tf.cast(tf.round(255 * future), tf.uint8), compression=1)
 
     def encoded(inputs: Tensors) -> Tensors:
-        # Clip by clip, because the server batches requests whose images differ in size.
+        # Clip by clip, because the clips of one request may differ in size.
         images = tf.map_fn(one_clip, inputs["images_bytes"])
         return {"prediction_bytes": tf.ensure_shape(images, [None, count])}
 

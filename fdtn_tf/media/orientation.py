@@ -8,9 +8,9 @@ import numpy as np
 
 from fdtn_tf.media.filters import Filter
 
-_EXIF_TAG = 0x0112
-_EXIF_ENTRY_BYTES = 12
-_EXIF_VALUES = {  # The steps of each value of that tag.
+EXIF_TAG = 0x0112
+EXIF_ENTRY_BYTES = 12
+EXIF_STEPS = {  # The steps of each value of that tag.
     2: (False, False, True),
     3: (False, True, True),
     4: (False, True, False),
@@ -46,10 +46,10 @@ class Orientation(NamedTuple):
             (table,) = struct.unpack_from(f"{order}I", exif, 4)
             (count,) = struct.unpack_from(f"{order}H", exif, table)
             for entry in range(count):
-                at = table + 2 + _EXIF_ENTRY_BYTES * entry
+                at = table + 2 + EXIF_ENTRY_BYTES * entry
                 tag, _, _, value = struct.unpack_from(f"{order}HHIH", exif, at)
-                if tag == _EXIF_TAG:
-                    return cls(*_EXIF_VALUES.get(value, ()))
+                if tag == EXIF_TAG:
+                    return cls(*EXIF_STEPS.get(value, ()))
         except struct.error:
             pass
         return cls()
