@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from fdtn_tf import config
+from fdtn_tf import config, nvidia
 from fdtn_tf.errors import FdtnError, check_name, mismatch
 
 Reference = str | Callable[..., Any]  # `module:name`, or what a user has registered.
@@ -208,7 +208,9 @@ def resolve(reference: Reference) -> Any:
     """
     if not isinstance(reference, str):
         return reference
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if "TF_CPP_MIN_LOG_LEVEL" not in os.environ:
+        # At 2 TensorFlow logs its errors. Without a GPU, the first is always that CUDA failed.
+        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2" if nvidia.expects_cuda() else "3"
     try:
         return pkgutil.resolve_name(reference)
     except ModuleNotFoundError as error:

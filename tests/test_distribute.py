@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import subprocess
@@ -38,19 +39,39 @@ def test_two_devices_train_as_one(single, tmp_path):
     check_same(Run(tmp_path), single)
 
 
-def test_two_workers_train_as_one_and_only_the_chief_writes(single, tmp_path):
+@contextlib.contextmanager
+def two_workers(folder, flags):
     cluster, workers = {"worker": [f"127.0.0.1:{free_port()}" for _ in range(2)]}, []
-    for index in range(2):
-        config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
-        command = [*FDTN, *FLAGS, f"--run_dir={tmp_path}/{index}", "--distribute=multi_worker"]
-        workers.append(subprocess.Popen(command, env=os.environ | {"TF_CONFIG": config}))
     try:
-        assert [worker.wait(300) for worker in workers] == [0, 0]
+        for index in range(2):
+            config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
+            command = [*FDTN, *flags, f"--run_dir={folder}/{index}", "--distribute=multi_worker"]
+            environment = os.environ | {"TF_CONFIG": config}
+            workers.append(
+                subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+            )
+        yield workers
     finally:
         for worker in workers:
             worker.kill()
+
+
+def test_two_workers_train_as_one_and_only_the_chief_writes(single, tmp_path):
+    with two_workers(tmp_path, FLAGS) as workers:
+        logs = [worker.communicate(timeout=300)[1] for worker in workers]
+        assert [worker.returncode for worker in workers] == [0, 0], logs
     check_same(Run(tmp_path / "0"), single)
     assert not (tmp_path / "1").exists()
+
+
+def test_a_worker_whose_peer_dies_says_so(tmp_path):
+    flags = ["train", *TINY, "--arch=fdtn_fc", "--train_steps=100000", "--validate_every=2"]
+    with two_workers(tmp_path, flags) as (chief, peer):
+        assert any(line.startswith("step 2:") for line in chief.stderr)
+        peer.kill()
+        assert chief.wait(300) == 1
+        (message,) = [line for line in chief.stderr if not line.startswith("step ")]
+    assert message.startswith("error: Another worker has ended")
 
 
 def test_workers_need_tf_config(refusal, tmp_path):

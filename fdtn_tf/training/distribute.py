@@ -1,5 +1,6 @@
 """Training on several devices and workers, with the result that one device would reach."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,6 +12,15 @@ from fdtn_tf.data import pipeline
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.ops.replicas import across_replicas
+from fdtn_tf.training import messages
+
+# What a call to a worker that is gone ends with. It depends on how far the call had come.
+_LOST_CONNECTION = (
+    tf.errors.UnavailableError,
+    tf.errors.AbortedError,
+    tf.errors.CancelledError,
+    tf.errors.DeadlineExceededError,
+)
 
 
 class Cluster:
@@ -22,12 +32,8 @@ class Cluster:
     def __init__(self, kind: str = "none") -> None:
         self.is_chief, self._has_workers = True, kind == "multi_worker"
         if self._has_workers:
-            if not os.environ.get("TF_CONFIG"):
-                raise mismatch("distribute=multi_worker", "a cluster in TF_CONFIG", "none")
-            try:
-                self.strategy = tf.distribute.MultiWorkerMirroredStrategy()
-            except (ValueError, KeyError) as error:
-                raise FdtnError(f"TF_CONFIG does not describe a cluster: {error}") from error
+            with self.lost_workers_explained():
+                self.strategy = _join_workers()
             self.is_chief = self.strategy.extended.should_checkpoint
         elif kind == "mirrored":
             devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
@@ -37,6 +43,19 @@ class Cluster:
         self._mean = tf.function(
             lambda x: self.strategy.run(across_replicas, (x,)), autograph=False
         )
+
+    @contextlib.contextmanager
+    def lost_workers_explained(self) -> Iterator[None]:
+        """Raises an `FdtnError` if another worker ends, or is cut off, during the block."""
+        try:
+            yield
+        except _LOST_CONNECTION as error:
+            if not self._has_workers:
+                raise
+            raise FdtnError(
+                "Another worker has ended or cannot be reached; its own output may say why. Start"
+                " the same command on all workers again, to resume from the last checkpoint."
+            ) from error
 
     def mean(self, value: float) -> float:
         """Over the workers, which must all call this."""
@@ -68,3 +87,13 @@ class Cluster:
 
     def _local(self, results: Any) -> Any:
         return self.strategy.experimental_local_results(results)[0]
+
+
+def _join_workers() -> tf.distribute.MultiWorkerMirroredStrategy:
+    if not os.environ.get("TF_CONFIG"):
+        raise mismatch("distribute=multi_worker", "a cluster in TF_CONFIG", "none")
+    messages.say("Waiting for all workers in TF_CONFIG to start.")
+    try:
+        return tf.distribute.MultiWorkerMirroredStrategy()
+    except (ValueError, KeyError) as error:
+        raise FdtnError(f"TF_CONFIG does not describe a cluster: {error}") from error

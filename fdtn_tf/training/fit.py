@@ -62,7 +62,8 @@ def fit(
     cluster = Cluster(distribute)
     if not overwrite:
         run.check_same(config)
-    with _exhaustion_explained(), run.lock() if cluster.is_chief else contextlib.nullcontext():
+    lock = run.lock() if cluster.is_chief else contextlib.nullcontext()
+    with _exhaustion_explained(), cluster.lost_workers_explained(), lock:
         trainer = create_trainer(config, cluster)
         resumes = run.checkpoint.exists() and not overwrite
         has_first_weights = _load_first_weights(trainer, config, resumes)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import tensorflow as tf
 from tqdm import tqdm
 
+from fdtn_tf import nvidia
 from fdtn_tf.config import RunConfig
 from fdtn_tf.runs import Run
 from fdtn_tf.training.result import TrainingResult
@@ -23,7 +24,7 @@ def announce(
     config: RunConfig, run: Run, step: int, replicas: int, splits: Mapping[str, str]
 ) -> None:
     """Says what is trained, on which device, from which step, and what each split holds."""
-    device = "the CPU (no GPU was found)"
+    device = "the CPU" if nvidia.has_gpu() else "the CPU (no NVIDIA GPU was found)"
     if gpus := tf.config.list_physical_devices("GPU"):
         name = tf.config.experimental.get_device_details(gpus[0]).get("device_name", gpus[0].name)
         device = f"the GPU ({name})"
@@ -31,6 +32,9 @@ def announce(
             device += f"; --distribute=mirrored would use all {len(gpus)}"
     copies = f", as {replicas} replicas" if replicas > 1 else ""
     say(f"Training {config.arch} on {config.data.dataset} into {run.folder}, on {device}{copies}.")
+    if not gpus and nvidia.has_gpu():
+        reason = nvidia.why_unused(tf.test.is_built_with_cuda())
+        say(f"This machine has an NVIDIA GPU, but TensorFlow cannot use it. {reason}")
     for split, content in splits.items():
         say(f"  {split}: {content}")
     if config.data.value_range:
