@@ -1,7 +1,8 @@
 """The protocol by which predicted frames are scored on footage."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -18,7 +19,8 @@ from fdtn_tf.media.read import find_footage, open_footage
 CONTEXT = 6
 USUAL_SIDE = 256
 SCORES = "PSNR (dB)", "SSIM", "LPIPS", "Sharpness"
-_FRAMES, _WINDOWS = 100, 8  # Per clip.
+Interpolate = Callable[[np.ndarray, np.ndarray], np.ndarray]
+_FRAMES, _WINDOWS, _BETWEEN_FRAMES = 100, 8, 7  # Per clip.
 _SMALLEST_ERROR = 1e-5  # 50 dB, so that a still clip cannot decide the mean.
 
 
@@ -58,9 +60,31 @@ def score_clip(
                 for step in steps
             ]
         )
-    error, ssim, lpips, edges, true_edges = np.moveaxis(np.mean(windows, axis=0), 2, 0)
+    return _scores(np.mean(windows, axis=0))
+
+
+def score_between(
+    methods: Mapping[str, Interpolate], clip: np.ndarray, with_lpips: bool
+) -> np.ndarray:
+    """`[methods, SCORES + 1]`: the first odd frames made again from the even ones, and the ms."""
+    real, made, milliseconds = clip[: 2 * _BETWEEN_FRAMES + 1 : 2], [], []
+    for method in methods.values():
+        method(*real[:2])  # The first call at a size sets it up.
+        began = time.perf_counter()
+        made.append([method(*pair) for pair in itertools.pairwise(real)])
+        milliseconds.append(1000 * (time.perf_counter() - began) / len(made[-1]))
+    measured = [
+        _measure(list(frames), clip[2 * number + 1], with_lpips)
+        for number, frames in enumerate(zip(*made, strict=True))
+    ]
+    return np.column_stack([_scores(np.mean(measured, axis=0)), milliseconds])
+
+
+def _scores(means: np.ndarray) -> np.ndarray:
+    """`SCORES` on the last axis, from the means of `_measure`."""
+    error, ssim, lpips, edges, true_edges = np.moveaxis(means, -1, 0)
     psnr = -10 * np.log10(np.maximum(error, _SMALLEST_ERROR))
-    return np.stack([psnr, ssim, lpips, edges / (true_edges + 1e-6)], axis=2)
+    return np.stack([psnr, ssim, lpips, edges / (true_edges + 1e-6)], axis=-1)
 
 
 def _measure(frames: list[np.ndarray], truth: np.ndarray, with_lpips: bool) -> np.ndarray:

@@ -45,6 +45,18 @@ def quality(methods: Mapping[str, Method], given: argparse.Namespace) -> None:
         table(f"Frame {step}, on {len(scores)} clips", header, rows)
 
 
+def between(predictor: Predictor, given: argparse.Namespace) -> None:
+    """Prints the table of frames that are made between two real ones."""
+    methods = {"fdtn-tf": predictor.interpolate, "DIS medium, both ways": peers.dis_between}
+    clips = looks.read_clips(given.footage, given.short_side, least_frames=3)
+    scores = np.array([looks.score_between(methods, clip, given.lpips) for clip in clips])
+    rows = (
+        (name, f"{psnr:.2f}", f"{ssim:.3f}", f"{lpips:.4f}", f"{sharp:.2f}", taken)
+        for name, (psnr, ssim, lpips, sharp, taken) in zip(methods, scores.mean(0), strict=True)
+    )
+    table(f"Frames between, on {len(scores)} clips", ("Method", *looks.SCORES, "ms"), rows)
+
+
 def speed(
     ours: Mapping[str, Predictor], others: Mapping[str, Method], clip: np.ndarray
 ) -> Iterator[tuple]:
@@ -103,6 +115,7 @@ def _arguments() -> argparse.Namespace:
     add("--steps", type=int, nargs="+", default=[1, 4], help="The frames ahead to score.")
     add("--no_lpips", dest="lpips", action="store_false", help="Needs no PyTorch.")
     add("--only", choices=["quality", "speed"])
+    add("--between", action="store_true", help="Score `interpolate` instead of prediction.")
     add("--picture", type=Path, help="A new .png or .jpg file to draw a clip in.")
     add("--clip", type=int, default=0, help="Which clip is timed and drawn.")
     add("--start", type=int, default=0, help="The first frame of that clip that is used.")
@@ -115,12 +128,15 @@ def main() -> None:
         files.check_free(given.picture, overwrite=False)
     cv2.setNumThreads(given.threads)
     predictor = fdtn_tf.load(given.model, given.threads)
+    if given.lpips and given.only != "speed":
+        perceptual.load()
+    if given.between:
+        between(predictor, given)
+        return
     ours = {"fdtn-tf": predictor, "fdtn-tf, smooth": predictor.smoothed()}
     others = peers.optical_flow()
     methods = {name: each.predict for name, each in ours.items()} | others | {_COPYING: copy_last}
     if given.only != "speed":
-        if given.lpips:
-            perceptual.load()
         quality(methods, given)
     clips = looks.read_clips(given.footage, given.short_side, given.start + CONTEXT + 1)
     *_, clip = itertools.islice(clips, given.clip + 1)

@@ -36,6 +36,15 @@ def optical_flow() -> dict[str, Method]:
     }
 
 
+def dis_between(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The mean of both RGB frames, each moved half way by OpenCV's DIS flow."""
+    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    first, second = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in (before, after))
+    half = (dis.calc(first, second, None) - dis.calc(second, first, None)) / 4
+    early, late = _fetch(before, -half, cv2.INTER_CUBIC), _fetch(after, half, cv2.INTER_CUBIC)
+    return cv2.addWeighted(early, 0.5, late, 0.5, 0)
+
+
 def _fetch(image: np.ndarray, offset: np.ndarray, sampling: int = cv2.INTER_LINEAR) -> np.ndarray:
     mode = sampling | cv2.WARP_RELATIVE_MAP
     return cv2.remap(image, offset, None, mode, borderMode=cv2.BORDER_REPLICATE)

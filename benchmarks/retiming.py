@@ -11,6 +11,7 @@ import numpy as np
 import fdtn_tf
 from benchmarks import inputs
 from benchmarks.commands import fdtn
+from benchmarks.peers import dis_between
 from benchmarks.timing import milliseconds, process, table
 from fdtn_tf.media.encoding import CODECS
 
@@ -23,19 +24,6 @@ def run(scratch: Path) -> None:
     table("`interpolate` on a generated scene", header, _interpolation())
     header = "Command", "Seconds per second of video", "Peak MB"
     table("Whole processes that double the frame rate", header, _commands(scratch))
-
-
-def dis_between(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The mean of both RGB frames, each moved half way by OpenCV's DIS flow."""
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    first, second = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in (before, after))
-    half = (dis.calc(first, second, None) - dis.calc(second, first, None)) / 4
-    mode = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
-    early, late = (
-        cv2.remap(frame, offset, None, mode, borderMode=cv2.BORDER_REPLICATE)
-        for frame, offset in ((before, -half), (after, half))
-    )
-    return cv2.addWeighted(early, 0.5, late, 0.5, 0)
 
 
 def _interpolation() -> Iterator[tuple]:

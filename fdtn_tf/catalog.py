@@ -98,6 +98,13 @@ ARCHITECTURES = {
         gains_from_eic=True,
         defaults={"error": "l1", "adversarial_weight": 1e-3, "width_scale": 0.03, "stride": 4},
     ),
+    "fdtn_between": Architecture(
+        "fdtn_tf.interpolators.fdtn_between:BetweenFDTN",
+        config.Settings,
+        "fdtn_tf.interpolators.fdtn_between:alignment_loss",
+        interpolates=True,
+        defaults=TRIPLETS,
+    ),
     "dvf": _interpolator("dvf:DeepVoxelFlow"),
     "super_slomo": _interpolator("super_slomo:SuperSloMo"),
     "sepconv": _interpolator("sepconv:SepConv"),

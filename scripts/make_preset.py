@@ -7,7 +7,9 @@ from pathlib import Path
 
 from fdtn_tf import presets
 from fdtn_tf.config import ExportConfig
+from fdtn_tf.exporting import between
 from fdtn_tf.exporting.export import export_model
+from fdtn_tf.models import storage
 from fdtn_tf.runs import Run
 from fdtn_tf.seen import Seen
 
@@ -22,7 +24,11 @@ def main(run_dir: str, name: str) -> None:
         training = dataclasses.replace(training, init_from=start)  # A run in this checkout.
     preset.write_config(dataclasses.replace(config, data=data, training=training, seen=Seen()))
     shutil.copyfile(run.weights, preset.weights)
-    if name in presets.PREDICTORS:
+    if preset.folder == presets.BETWEEN:
+        (preset.folder / presets.TFLITE["cpu"]).write_bytes(
+            between.convert(storage.restore(preset))
+        )
+    elif name in presets.PREDICTORS:
         # Only `video` has frames large enough to gain from a GPU.
         for target in ("cpu", "gpu") if name == "video" else ("cpu",):
             file = preset.folder / presets.TFLITE[target]

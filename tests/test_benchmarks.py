@@ -21,3 +21,10 @@ def test_clips_are_enlarged_only_beyond_the_usual_size(tmp_path, short_side, hei
     write_images(tmp_path / "clip", pan(3, 40, 60))
     (clip,) = looks.read_clips(tmp_path, short_side, least_frames=3)
     assert clip.shape == (3, height, height * 3 // 2, 3)
+
+
+def test_a_frame_between_is_scored_against_the_one_that_was_left_out():
+    brightening = np.uint8(pan(1, 32, 32) // 2 + 10 * np.arange(6)[:, None, None, None])
+    methods = {"earlier": lambda before, _: before, "exact": lambda before, _: before + 10}
+    psnr = looks.score_between(methods, brightening, with_lpips=False)[:, 0]
+    np.testing.assert_allclose(psnr, [20 * np.log10(255 / 10), 50])

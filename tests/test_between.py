@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import fdtn_tf
-from fdtn_tf import FdtnError
+from fdtn_tf import FdtnError, presets
+from fdtn_tf.models import storage
+from fdtn_tf.runs import Run
 from tests.encoded import picture
 from tests.helpers import ROOT, displacement, pan, psnr, shifted, texture
 
@@ -34,6 +36,23 @@ def test_an_object_and_its_background_each_keep_their_motion(video):
     between = video.interpolate(frames[0], frames[2])
     for inner in np.s_[75:115, 109:149], np.s_[:40, 10:-10]:
         assert psnr(between[inner], frames[1][inner]) > 38
+
+
+@pytest.mark.parametrize("at", [0.25, 0.5])
+def test_a_small_fast_object_shows_once_and_in_its_place(video, at):
+    def scene(time):
+        frame = pan(1, 192, 256)[0] // 4
+        return cv2.circle(frame, (100 + round(28 * time), 96), 9, (250, 240, 90), cv2.FILLED)
+
+    between = video.interpolate(scene(0), scene(1), at)
+    is_ball, truly = (frame[..., 0] > 110 for frame in (between, scene(at)))
+    assert (is_ball & truly).sum() / (is_ball | truly).sum() > 0.75
+
+
+def test_the_shipped_file_is_its_weights(video):
+    before, _, after = np.float32(pan(3, 150, 200, (1, 4))) / 255
+    expected = storage.restore(Run(presets.BETWEEN))(np.stack([before, after])[None])[0, 0]
+    np.testing.assert_allclose(video.interpolate(before, after), expected, atol=0.01)
 
 
 def test_still_text_over_a_pan_stays_and_leaves_no_ghost(video):
@@ -78,9 +97,10 @@ def test_pyav_frames(video):
     assert psnr(*(frame.to_ndarray(format="rgb24")[4:-4, 4:-4] for frame in (between, truth))) > 38
 
 
-def test_an_export_of_format_1():
+@pytest.mark.parametrize("model", ["bouncing_ball", ROOT / "tests/stored/v1/video.tflite"])
+def test_every_predictor_interpolates(model):
     before, truth, after = pan(3)
-    between = fdtn_tf.load(ROOT / "tests/stored/v1/video.tflite").interpolate(before, after)
+    between = fdtn_tf.load(model).interpolate(before, after)
     assert psnr(between[4:-4, 4:-4], truth[4:-4, 4:-4]) > 40
 
 

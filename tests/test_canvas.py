@@ -57,3 +57,23 @@ def test_fine_detail_survives_a_fraction_of_a_pixel(shift):
 def test_time_runs_true_for_four_frames_and_then_comes_to_rest():
     times = sharp.coming_to_rest(ARRAYS, np.float32([0.25, 4, 5, 20, 1000]))
     np.testing.assert_allclose(times, [0.25, 4, 4.5, 4.94, 5], atol=0.01)
+
+
+def test_frames_meet_half_way_along_each_flow():
+    before, after = np.random.default_rng(0).random((2, 24, 40), np.float32)
+    # A cell has 2 pixels, so a pixel is 2 units of flow: these are (2, -4) and (0, 6) pixels.
+    flows = np.tile(np.float32([4, -8, 0, 12]), (12, 20, 1))
+    batch = before[None, ..., None], after[None, ..., None], flows[None]
+    on_tensors = [each[0].numpy() for each in TENSORS.meet(*map(tf.constant, batch))]
+    for early, late in ARRAYS.meet(before, after, flows), on_tensors:
+        for number, half in enumerate([np.array([1, -2]), np.array([0, 3])]):
+            for moved, image, shift in (early, before, half), (late, after, -half):
+                expected = np.roll(image, shift, (0, 1))[3:-3, 3:-3]
+                np.testing.assert_allclose(moved[3:-3, 3:-3, number], expected, atol=1e-5)
+
+
+def test_inside_fades_where_a_warp_reads_beyond_the_edge():
+    flow = np.tile(CELL * np.float32([1.5, -0.25]), (4, 3, 1))
+    expected = np.minimum.outer([0, 0.5, 1, 1], [1, 1, 0.75])[..., None]
+    np.testing.assert_allclose(ARRAYS.inside(flow), expected)
+    np.testing.assert_allclose(TENSORS.inside(tf.constant(flow[None]))[0], expected)

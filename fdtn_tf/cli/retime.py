@@ -40,9 +40,10 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("output_format", None, PIPE_FORMATS, text, values)
     text = "NAME=VALUE for the video encoder, such as crf=23."
     flags.DEFINE_multi_string("encoder_option", [], text, values)
-    flags.DEFINE_string("model", "video", "A preset, run folder, SavedModel or .tflite.", values)
+    text = "What predicts with --live: a preset, run folder, SavedModel or .tflite."
+    flags.DEFINE_string("model", "video", text, values)
     flags.DEFINE_integer("threads", None, "Default: one per core, up to four.", 1, None, values)
-    flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where LiteRT runs.", values)
+    flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where --model runs.", values)
     flags.DEFINE_bool("overwrite", False, "Replace an existing output.", values)
 
 

@@ -71,9 +71,8 @@ def edit(rng: np.random.Generator, clip: np.ndarray, context: int) -> np.ndarray
 def _through_moving_camera(
     rng: np.random.Generator, clip: np.ndarray, config: DataConfig
 ) -> np.ndarray:
-    path = random_path(rng, len(clip), speed=log_uniform(rng, 0.2, 5))
-    if not may_be_uneven(config.context):
-        path = np.linspace(path[0], path[-1], len(clip))
+    is_even = not may_be_uneven(config.context)
+    path = random_path(rng, len(clip), log_uniform(rng, 0.2, 5), is_even=is_even)
     whole = np.array([clip.shape[2], clip.shape[1]])  # A path has x before y.
     room = whole - [config.width, config.height]
     path[:, :2] += whole / 2 + rng.uniform(-0.3, 0.3, 2) * room

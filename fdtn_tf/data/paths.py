@@ -16,15 +16,16 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 
 
 def random_path(
-    rng: np.random.Generator, length: int, speed: float, spin: float = 1e-3
+    rng: np.random.Generator, length: int, speed: float, spin: float = 1e-3, is_even: bool = False
 ) -> np.ndarray:
     """`[length, 4]`: x and y in pixels, angle, and log scale, all zero in the middle of the clip.
 
-    The velocity is a drift of about `speed` pixels per frame, plus a slow sway and a tremor.
+    The velocity is a drift of about `speed` pixels per frame, plus a slow sway and a tremor
+    unless it `is_even`.
     `spin` is the rotation and zoom that go with one pixel of motion.
     """
     velocity = np.tile(speed * rng.normal(size=4) * [1, 0.5, 1, 1], (length, 1))
-    if rng.random() < 0.9:
+    if not is_even and rng.random() < 0.9:
         # A heavy or stabilised camera smooths the hand's pushes, so its acceleration carries on.
         inertia = int(rng.integers(1, _MOST_INERTIA + 1)) if rng.random() < _SMOOTH_CHANCE else 0
         sway = _resonance(rng, length, log_uniform(rng, 12, 60), 0.95, inertia)

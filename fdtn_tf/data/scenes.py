@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from fdtn_tf.config import DataConfig
+from fdtn_tf.data.augment import may_be_uneven
 from fdtn_tf.data.contract import SPLITS
 from fdtn_tf.data.footage import FootageSampler
 from fdtn_tf.data.paths import film, film_part, log_uniform, random_path
@@ -36,17 +37,18 @@ class _Scenes(FootageSampler):
 
     def clip(self, rng: np.random.Generator, number: int) -> np.ndarray:
         config = self.config
-        return _scene(rng, self.textures, config.clip_length, (config.height, config.width))
+        size, is_even = (config.height, config.width), not may_be_uneven(config.context)
+        return _scene(rng, self.textures, config.clip_length, size, is_even)
 
 
 def _scene(
-    rng: np.random.Generator, textures: list[np.ndarray], length: int, size: Size
+    rng: np.random.Generator, textures: list[np.ndarray], length: int, size: Size, is_even: bool
 ) -> np.ndarray:
     def texture() -> np.ndarray:
         return textures[rng.integers(len(textures))]
 
     speed = log_uniform(rng, 0.3, 14) if rng.random() < 0.85 else 0.0
-    camera = random_path(rng, length, speed)
+    camera = random_path(rng, length, speed, is_even=is_even)
     if rng.random() < 0.2:
         clip = _drive(rng, texture(), 0.15 * camera, size)
     else:
@@ -55,7 +57,7 @@ def _scene(
     for _ in range(rng.choice(4, p=[0.2, 0.35, 0.25, 0.2])):
         # An object is either part of the scenery, at another depth, or followed by the camera.
         carried = camera * [1, 1, 0, 0] * rng.choice([0, 0.2, 1, rng.uniform(1, 2)])
-        _add_object(rng, clip, texture(), carried)
+        _add_object(rng, clip, texture(), carried, is_even)
     return _record(rng, clip)
 
 
@@ -95,12 +97,20 @@ def _drive(
 
 
 def _add_object(
-    rng: np.random.Generator, clip: np.ndarray, image: np.ndarray, carried: np.ndarray
+    rng: np.random.Generator,
+    clip: np.ndarray,
+    image: np.ndarray,
+    carried: np.ndarray,
+    is_even: bool,
 ) -> None:
     """Draws a textured shape with its own motion over `clip`, in place."""
     size = clip.shape[1], clip.shape[2]
-    radius = log_uniform(rng, 0.08, 0.5) * min(size) + 2
-    path = carried + random_path(rng, len(clip), log_uniform(rng, 0.3, 6), spin=0.15 / radius)
+    # An interpolator sees where an object ends up, so it can learn smaller and faster ones.
+    smallest, fastest = (0.04, 14) if is_even else (0.08, 6)
+    radius = log_uniform(rng, smallest, 0.5) * min(size) + 2
+    path = carried + random_path(
+        rng, len(clip), log_uniform(rng, 0.3, fastest), 0.15 / radius, is_even
+    )
     side = int(4 * radius)
     angles = np.linspace(0, 2 * np.pi, rng.integers(4, 16), endpoint=False)
     outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(

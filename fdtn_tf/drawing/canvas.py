@@ -220,6 +220,15 @@ class Canvas(Protocol[Image]):
     def warp(self, image: Image, flow: Image) -> Image:
         """Moves `image` by a `flow` of any size, in units of 1 / `CELL` of its own cells."""
 
+    def meet(self, before: Image, after: Image, flows: Image) -> tuple[Image, Image]:
+        """Two grey images, moved half way along and half way against each of N `flows`.
+
+        The flows `[h, w, 2 N]` are as for `warp`, and both results are `[H, W, N]`.
+        """
+
+    def inside(self, flow: Image) -> Image:
+        """`[h, w, 1]`: 1 where `warp` reads within the image, fading to 0 a cell beyond it."""
+
     def double(self, grey: Image, taps: np.ndarray) -> Image:
         """`grey` at every half pixel. An even number of `taps` makes the pixels between."""
 

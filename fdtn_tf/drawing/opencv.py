@@ -1,5 +1,6 @@
 """The renderer's image operations in OpenCV, on single images."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 import cv2
@@ -69,6 +70,28 @@ class ArrayCanvas:
         where, result = self._offset(flow, self.size(image)), pool.empty(image.shape, image.dtype)
         return cv2.remap(image, where, None, mode, result, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
+    def meet(
+        self, before: np.ndarray, after: np.ndarray, flows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        # One map has the N places of each pixel side by side, so that one call does all flows.
+        (height, width), cells = self.size(before), self.size(flows)
+        to_offset = np.float32([[0, width / cells[1]], [height / cells[0], 0]]) / (2 * CELL)
+        offsets = cv2.transform(flows.reshape(cells[0], -1, 2), to_offset).reshape(flows.shape)
+        offsets = self.resize(offsets, (height, width)).reshape(height, -1, 2)
+        places = _places(height, width, flows.shape[2] // 2)
+        early, late = (
+            cv2.remap(image, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+            for image, where in ((before, places - offsets), (after, places + offsets))
+        )
+        return early.reshape(height, width, -1), late.reshape(height, width, -1)
+
+    def inside(self, flow: np.ndarray) -> np.ndarray:
+        height, width = self.size(flow)
+        y = np.arange(1, height + 1, dtype=np.float32)[:, None] - flow[..., 0] / CELL
+        x = np.arange(1, width + 1, dtype=np.float32) - flow[..., 1] / CELL
+        depth = np.minimum(np.minimum(y, height + 1 - y), np.minimum(x, width + 1 - x))
+        return depth.clip(0, 1)[..., None]
+
     def double(self, grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
         return opencv_luma.double(grey, taps)
 
@@ -123,6 +146,13 @@ class ArrayCanvas:
     def add_product(self, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> np.ndarray:
         weight = weight[..., 0] if a.ndim == 2 else weight.repeat(a.shape[2], axis=2)
         return cv2.accumulateProduct(self.floats(b), self.resize(weight, self.size(a)), a)
+
+
+@functools.lru_cache(16)
+def _places(height: int, width: int, count: int) -> np.ndarray:
+    """`[height, count * width, 2]`: the (x, y) of each pixel, `count` times in a row."""
+    y, x = np.indices((height, width), np.float32)
+    return np.dstack([x, y]).repeat(count, axis=1)
 
 
 def _lanczos(fraction: float) -> np.ndarray:

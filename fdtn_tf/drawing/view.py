@@ -17,16 +17,22 @@ class Frame(NamedTuple, Generic[Image]):
 
 def shrink(canvas: Canvas[Image], image: Image) -> Frame[Image]:
     """`image` with its copy of at most `WORKING_SIDE` pixels on the short side."""
-    height, width = canvas.size(image)
-    short = canvas.smaller(height, width)
-    side = canvas.smaller(short, WORKING_SIDE)
-    size = (height * side + short // 2) // short, (width * side + short // 2) // short
+    size = bounded_size(canvas, image)
 
     def averaged() -> Image:
         twice = canvas.resize(image, (2 * size[0], 2 * size[1]))
         return canvas.resize(canvas.floats(twice), size)
 
-    return Frame(image, canvas.choose(short > side, averaged, lambda: canvas.floats(image)))
+    is_larger = canvas.smaller(*canvas.size(image)) > WORKING_SIDE
+    return Frame(image, canvas.choose(is_larger, averaged, lambda: canvas.floats(image)))
+
+
+def bounded_size(canvas: Canvas[Image], image: Image, longest: int = WORKING_SIDE) -> Size:
+    """The size of `image`, scaled down if its short side is longer than `longest`."""
+    height, width = canvas.size(image)
+    short = canvas.smaller(height, width)
+    side = canvas.smaller(short, longest)
+    return (height * side + short // 2) // short, (width * side + short // 2) // short
 
 
 def network_input(
@@ -36,13 +42,13 @@ def network_input(
 
     A `size` replaces that of the halved image, whose sides are multiples of 16.
     """
-    height, width = size or (_halved_side(canvas, side) for side in canvas.size(frame.working))
+    height, width = size or (halved_side(canvas, side) for side in canvas.size(frame.working))
     twice = canvas.resize(canvas.grey(frame.working), (2 * height, 2 * width))
     return twice if fine else canvas.resize(twice, (height, width))
 
 
-def _halved_side(canvas: Canvas[Image], side: int) -> int:
-    """Half of `side`, rounded to a multiple of `_MULTIPLE`, and at least that."""
-    multiples = (side + _MULTIPLE - 1) // (2 * _MULTIPLE)
+def halved_side(canvas: Canvas[Image], side: int, multiple: int = _MULTIPLE) -> int:
+    """Half of `side`, rounded to a whole `multiple`, and at least that."""
+    multiples = (side + multiple - 1) // (2 * multiple)
     rounded_to_none = 1 - canvas.smaller(multiples, 1)
-    return _MULTIPLE * (multiples + rounded_to_none)
+    return multiple * (multiples + rounded_to_none)

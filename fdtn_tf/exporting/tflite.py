@@ -18,6 +18,7 @@ from fdtn_tf.exporting.step import step_signature
 from fdtn_tf.layers.base import Tensors
 from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
+from fdtn_tf.models.network import Network
 from fdtn_tf.ops import kernels
 from fdtn_tf.ops.images import pieces
 from fdtn_tf.runs import Run
@@ -47,20 +48,25 @@ def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) ->
     """With a fixed size and `export.steps`, the model also has `serving_default` and `step`."""
     with kernels.use(export.target):
         signatures, description = _signatures(network, config, export)
-    with tempfile.TemporaryDirectory() as folder:
-        save(network, signatures, Path(folder))
-        converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(signatures))
-        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        model = flatbuffer_utils.convert_bytearray_to_object(converter.convert())
+    model = builtin_model(network, signatures)
     if export.quantize != "none":
         quantize.shrink_weights(model, export.quantize, network.get_weights())
     if not description.batches and (description.frame_shape or description.network_size):
         _separate_outputs(model)
     _separate_loop_variables(model)
-    _name_tensors(model)
+    name_tensors(model)
     model.metadata.append(schema.MetadataT(TFLITE_METADATA, len(model.buffers)))
     model.buffers.append(schema.BufferT(np.frombuffer(description.to_json().encode(), np.uint8)))
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def builtin_model(network: Network, signatures: dict[str, Signature]) -> schema.ModelT:
+    """What TensorFlow's converter makes of the `signatures`, which use `network`'s weights."""
+    with tempfile.TemporaryDirectory() as folder:
+        save(network, signatures, Path(folder))
+        converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(signatures))
+        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
+        return flatbuffer_utils.convert_bytearray_to_object(converter.convert())
 
 
 def _signatures(
@@ -147,7 +153,7 @@ def _copied(model: schema.ModelT, graph: schema.SubGraphT, index: int) -> int:
     return len(graph.tensors) - 1
 
 
-def _name_tensors(model: schema.ModelT) -> None:
+def name_tensors(model: schema.ModelT) -> None:
     """Inputs and outputs take their names in the signature. Other names only fill the file."""
     for graph in model.subgraphs:
         for tensor in graph.tensors:

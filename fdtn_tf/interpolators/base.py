@@ -4,17 +4,17 @@ import tensorflow as tf
 
 from fdtn_tf.config import ScaleOptions
 from fdtn_tf.layers.base import Tensors
-from fdtn_tf.models.network import Network
+from fdtn_tf.models.network import Network, Options
 
 
-class Interpolator(Network[ScaleOptions]):
+class Interpolator(Network[Options]):
     """Makes the frame between two grey or colour frames of any size, differentiably.
 
     Called on `[B, 2, H, W, C]` in [0, 1], it gives the middle frame `[B, 1, H, W, C]`. Its options
-    are those of `ScaleOptions`.
+    are those of `ScaleOptions`, unless it sets another `options_type`.
     """
 
-    options_type = ScaleOptions
+    options_type: type[Options] = ScaleOptions  # type: ignore[assignment]
     any_size = True
 
     def interpolate(self, before: tf.Tensor, after: tf.Tensor) -> Tensors:

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from fdtn_tf.config import ScaleOptions
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
@@ -11,7 +12,7 @@ from fdtn_tf.ops.warp import warp
 
 
 @serializable
-class DeepVoxelFlow(Interpolator):
+class DeepVoxelFlow(Interpolator[ScaleOptions]):
     """One flow and one blend weight per pixel; the frames are sampled at opposite offsets."""
 
     def create_layers(self) -> None:

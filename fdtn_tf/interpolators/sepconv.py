@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.config import ScaleOptions
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
@@ -15,7 +16,7 @@ _FREE_TAP_GAIN = 0.1  # Free taps change slowly, so that the centre is learned f
 
 
 @serializable
-class SepConv(Interpolator):
+class SepConv(Interpolator[ScaleOptions]):
     """Four heads give each pixel a vertical and a horizontal kernel for each frame.
 
     Kernels have 51 taps at the published width, fewer below it. Each head adds free taps to a

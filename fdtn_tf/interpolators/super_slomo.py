@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.config import ScaleOptions
 from fdtn_tf.interpolators.base import Interpolator
 from fdtn_tf.layers.base import Tensors, conv, serializable
 from fdtn_tf.models.backbone import Backbone
@@ -14,7 +15,7 @@ _TINY = 1e-9  # Keeps the blend finite at either end, if the nearer frame is jud
 
 
 @serializable
-class SuperSloMo(Interpolator):
+class SuperSloMo(Interpolator[ScaleOptions]):
     """One U-Net finds the flow both ways; a second refines it for a time and adds visibility."""
 
     def create_layers(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import CELL, Result, Size
-from fdtn_tf.ops import images, kernels, translate
+from fdtn_tf.ops import channels, images, kernels, translate, vectors
 from fdtn_tf.ops.levels import TensorLevels
 from fdtn_tf.ops.shapes import shape_of, shaped_like
 from fdtn_tf.ops.tables import TensorTables
@@ -70,6 +70,23 @@ class TensorCanvas:
 
     def warp(self, image: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         return self._in_pixels(flow, self.size(image)).move(image)
+
+    def meet(
+        self, before: tf.Tensor, after: tf.Tensor, flows: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Only the first of the flows gets gradients."""
+
+        def both_ways(flow: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            dy, dx = self._in_pixels(flow / 2, self.size(before))
+            return Flow(dy, dx).move(before), Flow(-dy, -dx).move(after)
+
+        first, *others = channels.split(flows, [2] * vectors.count(flows))
+        pairs = [both_ways(first), *(map(tf.stop_gradient, both_ways(flow)) for flow in others)]
+        early, late = zip(*pairs, strict=True)
+        return tf.concat(early, axis=3), tf.concat(late, axis=3)
+
+    def inside(self, flow: tf.Tensor) -> tf.Tensor:
+        return Flow.of(flow / CELL).inside()
 
     def double(self, grey: tf.Tensor, taps: np.ndarray) -> tf.Tensor:
         return images.double(grey, taps)

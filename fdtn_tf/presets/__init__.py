@@ -8,6 +8,7 @@ from fdtn_tf.files import user_path
 FOLDER = Path(__file__).parent
 PREDICTORS = ("video", "moving_mnist", "bouncing_ball", "morse")
 INTERPOLATOR = FOLDER / "interpolator"
+BETWEEN = FOLDER / "between"  # The network of `Predictor.interpolate`.
 TFLITE = {"cpu": "cpu.tflite", "gpu": "gpu.tflite"}
 
 

@@ -1,24 +1,33 @@
-"""The frames between two real ones, from the same motion stage that prediction uses."""
+"""The frames between two real ones, by the shipped `fdtn_between` on LiteRT."""
 
 import functools
 import numbers
-from collections.abc import Callable
 
 import numpy as np
 
-from fdtn_tf.drawing import view
-from fdtn_tf.drawing.between import Maps, Passage
+from fdtn_tf import presets
+from fdtn_tf.drawing.between import maps, marks, passes
 from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import white
 from fdtn_tf.media.layers import Frame
-from fdtn_tf.runtime import fields
 from fdtn_tf.runtime.checks import check_alike, checked_layers
 from fdtn_tf.runtime.description import Description
-from fdtn_tf.runtime.moment import Moment
+from fdtn_tf.runtime.interpreters import PerThread
+from fdtn_tf.runtime.open_model import OpenModel
 from fdtn_tf.runtime.renderers import as_frame, as_image
+from fdtn_tf.runtime.signatures import Arrays, Backend
 
 _CANVAS = ArrayCanvas()
+_ANY_FRAMES = Description("fdtn_between", context=2, frame_shape=None, renderer="warp")
+_SIZES_KEPT = 3  # Each size of frame needs an interpreter for every level.
+
+
+def open_between(threads: int | None) -> Backend:
+    """The signatures `coarse` and `fine`, which are the networks of `passes.measure`."""
+    file = presets.BETWEEN / presets.TFLITE["cpu"]
+    shapes = _SIZES_KEPT * (passes.COARSE_LEVELS + 1)
+    return OpenModel(PerThread, file.read_bytes(), threads, file, shapes)
 
 
 class Between:
@@ -27,27 +36,18 @@ class Between:
     `Predictor.between` makes one. It copies the frames.
     """
 
-    def __init__(
-        self,
-        description: Description,
-        observe: Callable[[np.ndarray], Moment],
-        before: Frame,
-        after: Frame,
-    ) -> None:
-        fields.check_motion(description)
-        first, second = (checked_layers(description, frame) for frame in (before, after))
+    def __init__(self, model: Backend, before: Frame, after: Frame) -> None:
+        first, second = (checked_layers(_ANY_FRAMES, frame) for frame in (before, after))
         check_alike("Frames to interpolate", first, second, in_size=True)
         self._join, self._dtype = first.join, first.arrays[0].dtype
         self._images = [list(map(as_image, layers.arrays)) for layers in (first, second)]
-        self._greys = [_small_grey(images[0]) for images in self._images]
-        # A model for any frames sees no more of them than those greys.
-        seen = [first.arrays[0], second.arrays[0]] if description.frame_shape else self._greys
-        self._motion = observe(np.stack(np.atleast_3d(*seen))[None]).motion()[0]
+        self._greys = [_CANVAS.grey(images[0]) for images in self._images]
+        self._passage = _measure(model, *self._greys)
 
     @property
     def is_related(self) -> bool:
-        """False across a cut or a flash, and where nothing moves. Then nothing is blended."""
-        return bool(self._motion.any())
+        """False across a cut or a flash, and where nothing changes. Then nothing is blended."""
+        return bool(self._passage.related.item()) and not np.array_equal(*self._greys)
 
     def at(self, share: float) -> Frame:
         """The frame at a `share` of the time from the first frame, 0, to the second, 1.
@@ -57,19 +57,36 @@ class Between:
         """
         if not (isinstance(share, numbers.Real) and 0 <= share <= 1):
             raise mismatch("at", "a number from 0 to 1", repr(share))
+        nearer = self._images[bool(share > 0.5)]
         if self.is_related and 0 < share < 1:
-            images = list(map(Maps(self._passage, float(share)).draw, *self._images))
+            images = self._draw(float(share), nearer)
         else:
-            images = [image.copy() for image in self._images[bool(share > 0.5)]]
+            images = [image.copy() for image in nearer]
         return self._join([as_frame(image, self._dtype) for image in images])
 
+    def _draw(self, share: float, nearer: list[np.ndarray]) -> list[np.ndarray]:
+        """Each layer of the frame. Still marks come from the `nearer` frame's layers."""
+        found, kept = maps.maps_at(_CANVAS, self._passage, share), None
+        if self._marks is not None:
+            found, kept = marks.avoiding(_CANVAS, found, self._marks)
+        images = [maps.draw(_CANVAS, found, *pair) for pair in zip(*self._images, strict=True)]
+        if kept is not None:
+            for image, real in zip(images, nearer, strict=True):
+                _CANVAS.paste(image, real, _CANVAS.levels.resize(kept, _CANVAS.size(image)))
+        return images
+
     @functools.cached_property
-    def _passage(self) -> Passage:
+    def _marks(self) -> np.ndarray | None:
         before, after = self._greys
-        return Passage(_CANVAS, before, after, self._motion)
+        return marks.find(_CANVAS, before, after, self._passage.flow)
 
 
-def _small_grey(image: np.ndarray) -> np.ndarray:
-    """`[h, w]` in [0, 1] at the working size."""
-    working = view.shrink(_CANVAS, _CANVAS.grey(image)).working
-    return working / np.float32(white(image.dtype))
+def _measure(model: Backend, before: np.ndarray, after: np.ndarray) -> passes.Passage[np.ndarray]:
+    def run(signature: str, **inputs: np.ndarray) -> Arrays:
+        batch = {name: values[None] for name, values in inputs.items()}
+        outputs = model(inputs["early"].shape)(signature, batch)
+        return {name: values[0] for name, values in outputs.items()}
+
+    earlier, later = (passes.pyramid(_CANVAS, grey, white(grey.dtype)) for grey in (before, after))
+    coarse, fine = (functools.partial(run, name) for name in ("coarse", "fine"))
+    return passes.measure(_CANVAS, earlier, later, coarse, fine)

@@ -9,7 +9,7 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import from_unit, to_unit
 from fdtn_tf.media.layers import Frame
 from fdtn_tf.runtime import field_predictor, fields, format1, rollout
-from fdtn_tf.runtime.between import Between
+from fdtn_tf.runtime.between import Between, open_between
 from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.field_predictor import FieldStream, is_field
@@ -35,12 +35,16 @@ class Predictor:
     """
 
     def __init__(
-        self, description: Description, backend: Backend, smooth: bool | None = None
+        self,
+        description: Description,
+        backend: Backend,
+        smooth: bool | None = None,
+        threads: int | None = None,
     ) -> None:
         self.description = description
         self._smooth_fields = smooth is not False
         self._swaps_look = smooth and description.sharp
-        self._backend = backend
+        self._backend, self._threads = backend, threads
         self._renderer = RENDERERS[description.renderer](description)
 
     def predict(
@@ -107,6 +111,8 @@ class Predictor:
     def interpolate(self, before: Frame, after: Frame, at: float = 0.5) -> Frame:
         """The frame between two others. Across a cut it is the nearer one, and no blend.
 
+        Every predictor makes it with the same shipped network, `fdtn_between`, on the CPU.
+
         Args:
             before: A frame in any form that `Stream.push` takes, such as `[H, W, C]`.
             after: A later one in the same form.
@@ -116,21 +122,20 @@ class Predictor:
             A frame in the same form.
 
         Raises:
-            FdtnError: The frames differ in form, `at` is out of range, or the model measures no
-                motion. All FDTN models do.
+            FdtnError: The frames differ in form, or `at` is out of range.
         """
         return self.between(before, after).at(at)
 
     def between(self, before: Frame, after: Frame) -> Between:
         """`interpolate` for several times: `between(before, after).at(0.25)` measures only once."""
-        return Between(self.description, self.observe, before, after)
+        return Between(self._between_model, before, after)
 
     def smoothed(self, smooth: bool | None = True) -> "Predictor":
         """The same model, giving the frames with the least squared error and not the sharp ones.
 
         With False it gives sharp ones, also of fields. With None it is smooth for fields only.
         """
-        return Predictor(self.description, self._backend, smooth)
+        return Predictor(self.description, self._backend, smooth, self._threads)
 
     def stream(self, *, field: bool = False) -> Stream:
         """A new `Stream`, for frames that arrive one at a time.
@@ -145,6 +150,10 @@ class Predictor:
     def observe(self, clips: np.ndarray) -> Moment:
         """The model's state after `clips` `[B, T, H, W, C]`, which are taken as they are."""
         return rollout.take_in(self._start, Moment.observe, list(clips.swapaxes(0, 1)))
+
+    @functools.cached_property
+    def _between_model(self) -> Backend:
+        return open_between(self._threads)
 
     def _for_fields(self) -> "Predictor":
         return self.smoothed(self._smooth_fields)

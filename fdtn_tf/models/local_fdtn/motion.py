@@ -23,7 +23,7 @@ _COARSE_PASSES = (3, 2), (3, 2), (2, 2), (1, 4)
 _FAINTEST_TEXTURE = 0.01  # Keeps noise in a flat window from counting as motion.
 _DAMPING = 0.02  # Along a straight edge no motion can be measured, and this keeps the step at 0.
 # What an untrained step does: it takes the pooled step whole, and mostly keeps its own result.
-_FIRST_GAINS = np.array([1, 0], np.float32)
+FIRST_GAINS = np.array([1, 0], np.float32)
 _FIRST_CHOICE = np.array([[0, 1, 0], [1, 3, 1], [0, 1, 0]], np.float32).ravel()
 
 
@@ -67,22 +67,33 @@ class PhaseStep(Block):
 
     def call(self, flow: tf.Tensor, moments: tf.Tensor) -> tf.Tensor:
         """`flow` `[B, H, W, 2]` in pixels of this level, and the result of `phase_moments`."""
-        pooled = images.box(moments, 3)
-        texture = windows.texture(pooled) + _FAINTEST_TEXTURE
-        both = tf.concat([moments, pooled], axis=3) / texture
-        _, own_target, _, matrix, target, _ = channels.split(both, 2 * windows.MOMENTS)
-        step = fourier.solve(matrix, target, _DAMPING)
-
-        roughness = tf.stop_gradient(flow - images.box(flow, 5))
-        features = vectors.squash(tf.concat([both, step, roughness], axis=3))
-        hidden = tf.concat([features, 0.25 * tf.math.log(texture)], axis=3)
+        steps, hidden = phase_steps(flow, moments)
         for layer in self.hidden:
             hidden = layer(hidden)
+        flow += vectors.weighted_sums(steps, self.gain(hidden) + FIRST_GAINS)
+        return among_neighbours(flow, self.choice(hidden))
 
-        steps = tf.concat([step, own_target], axis=3)
-        flow += vectors.weighted_sums(steps, self.gain(hidden) + _FIRST_GAINS)
-        choice = channels.softmax(self.choice(hidden) + _FIRST_CHOICE)
-        return vectors.weighted_sums(images.neighbours(flow), choice)
+
+def phase_steps(flow: tf.Tensor, moments: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Two steps that would improve `flow`, and the features by which a network can weigh them.
+
+    The first step fits the phases of 3×3 windows, and the second those of one.
+    """
+    pooled = images.box(moments, 3)
+    texture = windows.texture(pooled) + _FAINTEST_TEXTURE
+    both = tf.concat([moments, pooled], axis=3) / texture
+    _, own_target, _, matrix, target, _ = channels.split(both, 2 * windows.MOMENTS)
+    step = fourier.solve(matrix, target, _DAMPING)
+
+    roughness = tf.stop_gradient(flow - images.box(flow, 5))
+    features = vectors.squash(tf.concat([both, step, roughness], axis=3))
+    features = tf.concat([features, 0.25 * tf.math.log(texture)], axis=3)
+    return tf.concat([step, own_target], axis=3), features
+
+
+def among_neighbours(flow: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+    """A mean of the 3×3 vectors around each one, weighted by 9 `logits`. Zeros favour its own."""
+    return vectors.weighted_sums(images.neighbours(flow), channels.softmax(logits + _FIRST_CHOICE))
 
 
 def halved(grey: tf.Tensor) -> tf.Tensor:

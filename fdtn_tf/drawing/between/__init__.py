@@ -1,0 +1,1 @@
+"""A frame between two others: `passes` measures the motion, and `maps` draws along it."""
