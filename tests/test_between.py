@@ -1,5 +1,7 @@
 """Frames between two others."""
 
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -70,6 +72,12 @@ def test_the_ends_a_still_and_a_cut_are_real_frames(video):
     cases = (after, 0, before), (after, 1, after), (before, 0.3, before)
     for second, at, expected in *cases, (other, 0.5, before), (other, 0.6, other):
         np.testing.assert_array_equal(video.interpolate(before, second, at), expected)
+
+
+@pytest.mark.parametrize("size", [(48, 64), (64, 96), (256, 448)])
+def test_no_cut_is_missed_at_any_size(video, size):
+    scenes = [pan(1, *size, seed=seed)[0] for seed in range(12)]
+    assert not any(video.between(*pair).is_related for pair in itertools.pairwise(scenes))
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float16, np.float64])

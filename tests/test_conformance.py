@@ -78,7 +78,9 @@ def test_its_saved_model_runs_in_the_cpp_loader(case, tmp_path):
     with CLoader(tmp_path / "1") as loader:
         (result,) = loader.run("serving_default", inputs).values()
     expected = network(seen, steps=config.data.horizon).numpy()
-    np.testing.assert_allclose(result.reshape(expected.shape).clip(0, 1), expected, atol=1e-4)
+    # Five passes, each of which chooses among flows, magnify the differences of rounding.
+    tolerance = 5e-4 if config.arch == "fdtn_between" else 1e-4
+    np.testing.assert_allclose(result.reshape(expected.shape).clip(0, 1), expected, atol=tolerance)
     if not network.any_size:
         step = tf.saved_model.load(tmp_path / "1").signatures["step"]
         shape = step.structured_input_signature[1]["state"].shape

@@ -56,9 +56,9 @@ def test_a_presets_file_is_its_weights_and_its_flagfile_is_its_settings(name):
 
 
 def test_presets_are_small_and_have_cards():
-    folders = [presets.INTERPOLATOR, *map(presets.locate, presets.PREDICTORS)]
+    folders = [presets.INTERPOLATOR, presets.BETWEEN, *map(presets.locate, presets.PREDICTORS)]
     assert all((folder / "README.md").is_file() for folder in folders)
-    assert sum(file.stat().st_size for folder in folders for file in folder.iterdir()) <= 5e6
+    assert sum(file.stat().st_size for folder in folders for file in folder.iterdir()) <= 7e6
 
 
 def test_prediction_imports_no_tensorflow_and_prints_no_noise(tmp_path):

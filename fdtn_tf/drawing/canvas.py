@@ -200,6 +200,9 @@ class Canvas(Protocol[Image]):
     def smaller(self, a: int, b: int) -> int:
         """`min` for the sides of images."""
 
+    def larger(self, a: int, b: int) -> int:
+        """`max` for the sides of images."""
+
     def choose(
         self, condition: bool, yes: Callable[[], Result], no: Callable[[], Result]
     ) -> Result:
@@ -221,7 +224,7 @@ class Canvas(Protocol[Image]):
         """Moves `image` by a `flow` of any size, in units of 1 / `CELL` of its own cells."""
 
     def meet(self, before: Image, after: Image, flows: Image) -> tuple[Image, Image]:
-        """Two grey images, moved half way along and half way against each of N `flows`.
+        """Two grey images, moved half way along and half way against each of N > 1 `flows`.
 
         The flows `[h, w, 2 N]` are as for `warp`, and both results are `[H, W, N]`.
         """

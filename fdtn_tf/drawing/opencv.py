@@ -40,6 +40,9 @@ class ArrayCanvas:
     def smaller(self, a: int, b: int) -> int:
         return min(a, b)
 
+    def larger(self, a: int, b: int) -> int:
+        return max(a, b)
+
     def size(self, image: np.ndarray) -> Size:
         return image.shape[0], image.shape[1]
 
@@ -75,7 +78,7 @@ class ArrayCanvas:
     ) -> tuple[np.ndarray, np.ndarray]:
         # One map has the N places of each pixel side by side, so that one call does all flows.
         (height, width), cells = self.size(before), self.size(flows)
-        to_offset = np.float32([[0, width / cells[1]], [height / cells[0], 0]]) / (2 * CELL)
+        to_offset = np.array([[0, width / cells[1]], [height / cells[0], 0]]) / (2 * CELL)
         offsets = cv2.transform(flows.reshape(cells[0], -1, 2), to_offset).reshape(flows.shape)
         offsets = self.resize(offsets, (height, width)).reshape(height, -1, 2)
         places = _places(height, width, flows.shape[2] // 2)

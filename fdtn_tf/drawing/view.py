@@ -49,6 +49,4 @@ def network_input(
 
 def halved_side(canvas: Canvas[Image], side: int, multiple: int = _MULTIPLE) -> int:
     """Half of `side`, rounded to a whole `multiple`, and at least that."""
-    multiples = (side + multiple - 1) // (2 * multiple)
-    rounded_to_none = 1 - canvas.smaller(multiples, 1)
-    return multiple * (multiples + rounded_to_none)
+    return multiple * canvas.larger((side + multiple - 1) // (2 * multiple), 1)

@@ -58,6 +58,9 @@ class TensorCanvas:
     def smaller(self, a: int, b: int) -> int:
         return tf.minimum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else min(a, b)
 
+    def larger(self, a: int, b: int) -> int:
+        return tf.maximum(a, b) if tf.is_tensor(a) or tf.is_tensor(b) else max(a, b)
+
     def choose(
         self, condition: bool, yes: Callable[[], Result], no: Callable[[], Result]
     ) -> Result:
@@ -76,14 +79,21 @@ class TensorCanvas:
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Only the first of the flows gets gradients."""
 
-        def both_ways(flow: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            dy, dx = self._in_pixels(flow / 2, self.size(before))
-            return Flow(dy, dx).move(before), Flow(-dy, -dx).move(after)
+        def both_ways(parts: list[tf.Tensor]) -> list[tf.Tensor]:
+            """All `parts` are done as one batch, which is quicker to trace."""
+            dy, dx = self._in_pixels(tf.concat(parts, axis=0) / 2, self.size(before))
+            moved = (
+                flow.move(tf.tile(image, [len(parts), 1, 1, 1]))
+                for flow, image in ((Flow(dy, dx), before), (Flow(-dy, -dx), after))
+            )
+            return [tf.concat(tf.split(each, len(parts)), axis=3) for each in moved]
 
         first, *others = channels.split(flows, [2] * vectors.count(flows))
-        pairs = [both_ways(first), *(map(tf.stop_gradient, both_ways(flow)) for flow in others)]
-        early, late = zip(*pairs, strict=True)
-        return tf.concat(early, axis=3), tf.concat(late, axis=3)
+        early, late = (
+            tf.concat([own, tf.stop_gradient(rest)], axis=3)
+            for own, rest in zip(both_ways([first]), both_ways(others), strict=True)
+        )
+        return early, late
 
     def inside(self, flow: tf.Tensor) -> tf.Tensor:
         return Flow.of(flow / CELL).inside()

@@ -47,7 +47,8 @@ class Between:
     @property
     def is_related(self) -> bool:
         """False across a cut or a flash, and where nothing changes. Then nothing is blended."""
-        return bool(self._passage.related.item()) and not np.array_equal(*self._greys)
+        before, after = self._greys
+        return bool(self._passage.related.item()) and not np.array_equal(before, after)
 
     def at(self, share: float) -> Frame:
         """The frame at a `share` of the time from the first frame, 0, to the second, 1.

@@ -8,7 +8,7 @@ import numpy as np
 from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import from_unit, to_unit
 from fdtn_tf.media.layers import Frame
-from fdtn_tf.runtime import field_predictor, fields, format1, rollout
+from fdtn_tf.runtime import field_predictor, format1, per_pixel, rollout
 from fdtn_tf.runtime.between import Between, open_between
 from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
@@ -86,11 +86,11 @@ class Predictor:
         Raises:
             FdtnError: The model measures no motion. All FDTN models do.
         """
-        fields.check_motion(self.description)
+        per_pixel.check_motion(self.description)
         if is_field(self.description, frames := as_array(frames), field):
             of_pictures = functools.partial(self.motion, field=False)
             return field_predictor.measure(self.description, frames, of_pictures)
-        return self._per_part(frames, fields.motion)
+        return self._per_part(frames, per_pixel.motion)
 
     def confidence(self, frames: np.ndarray, *, field: bool | None = None) -> np.ndarray:
         """How far to trust each pixel of the frame that follows `frames`.
@@ -102,11 +102,11 @@ class Predictor:
         Raises:
             FdtnError: The model gives no confidence. `fdtn_local` does.
         """
-        fields.check_confidence(self.description)
+        per_pixel.check_confidence(self.description)
         if is_field(self.description, frames := as_array(frames), field):
             of_pictures = functools.partial(self.confidence, field=False)
             return field_predictor.measure(self.description, frames, of_pictures)
-        return self._per_part(frames, lambda now, size: fields.confidence(now.advance(1), size))
+        return self._per_part(frames, lambda now, size: per_pixel.confidence(now.advance(1), size))
 
     def interpolate(self, before: Frame, after: Frame, at: float = 0.5) -> Frame:
         """The frame between two others. Across a cut it is the nearer one, and no blend.

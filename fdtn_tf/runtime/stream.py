@@ -11,7 +11,7 @@ import numpy as np
 from fdtn_tf.config import MAX_STEPS
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.layers import Frame, Layers
-from fdtn_tf.runtime import fields
+from fdtn_tf.runtime import per_pixel
 from fdtn_tf.runtime.checks import check_alike, checked_layers
 from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
@@ -93,17 +93,17 @@ class Stream:
 
     def motion(self) -> np.ndarray:
         """The motion at the newest real frame, as `Predictor.motion` gives it. At first it is 0."""
-        fields.check_motion(self._description)
+        per_pixel.check_motion(self._description)
         size = self._newest_frame().arrays[0].shape[:2]
         if self._moment and self._knows_motion:
-            return fields.motion(self._moment, size)[0]
+            return per_pixel.motion(self._moment, size)[0]
         return np.zeros((*size, 2), np.float32)
 
     def confidence(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
         """That of `predict`'s frame, as `Predictor.confidence` gives it. At first it is 0."""
-        fields.check_confidence(self._description)
+        per_pixel.check_confidence(self._description)
         moment, size = self._advanced(ahead, time), self._newest_frame().arrays[0].shape[:2]
-        return fields.confidence(moment, size)[0] if moment else np.zeros(size, np.float32)
+        return per_pixel.confidence(moment, size)[0] if moment else np.zeros(size, np.float32)
 
     def _elapsed(self) -> float:
         """Frame times from the newest real frame to the last push."""

@@ -21,7 +21,9 @@ FINALISTS = 2  # Those of the fine pass: the cell's own, and the one that most o
 NOTES = 8  # Channels in which a pass tells the next one what it saw.
 
 _MULTIPLE = COARSE_CELL * 2**COARSE_LEVELS
-_LONGEST_SHORT_SIDE = 512  # Larger frames are measured as if they had this size.
+# Other frames are measured as if they had these sizes. Below the first, the coarsest level would
+# be nothing but edge.
+_SHORTEST_SIDE, _LONGEST_SHORT_SIDE = 192, 512
 # Coarse levels lose this much of their local mean, which follows the light and not the scene. The
 # rest still tells a light plain area from a dark one.
 _MEAN_REMOVED = 0.75
@@ -48,7 +50,7 @@ class Passage(NamedTuple, Generic[Image]):
 def pyramid(canvas: Canvas[Image], grey: Image, white: float = 1) -> list[Image]:
     """`grey` at about half its size, in [0, 1], and then the detail of each coarse level."""
     height, width = (
-        view.halved_side(canvas, side, _MULTIPLE)
+        view.halved_side(canvas, canvas.larger(side, _SHORTEST_SIDE), _MULTIPLE)
         for side in view.bounded_size(canvas, grey, _LONGEST_SHORT_SIDE)
     )
     level = canvas.floats(canvas.resize(grey, (2 * height, 2 * width)))

@@ -14,6 +14,8 @@ from fdtn_tf.ops import channels, images, vectors
 
 _QUARTERS, _NEIGHBOURS = 4, 9  # Of a cell.
 _MOST_TRUST = 4.0  # As a logit. The bound leaves some weight to a frame that alone has a pixel.
+# A flow that leads out of the frames leaves nothing unexplained, and would pass the test for cuts.
+_LEAST_OVERLAP = 0.5
 _LARGEST_LOGIT = 30.0
 
 
@@ -50,10 +52,11 @@ class FinePass(Block):
         around = images.neighbours(self.fit(flow, moments, hidden))
         choices = _softmax_per_quarter(self.choice(hidden) + _smooth_choices())
         trust = tf.sigmoid(_MOST_TRUST * tf.tanh(self.trust(hidden) / _MOST_TRUST))
+        overlaps = tf.cast(images.mean(inside) > _LEAST_OVERLAP, tf.float32)
         return {
             "flow": tf.nn.depth_to_space(2 * vectors.weighted_sums(around, choices), 2),
             "trust": tf.nn.depth_to_space(trust, 2),
-            "related": 1 - is_cut(moments, change, late),
+            "related": overlaps * (1 - is_cut(moments, change, late)),
         }
 
 
