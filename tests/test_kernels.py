@@ -11,6 +11,7 @@ RNG = np.random.default_rng(0)
 GREY, THREE = (np.float32(RNG.normal(size=(2, 8, 16, depth))) for depth in (1, 3))
 WIDE = np.float32(RNG.normal(size=(1, 4, 600, 1)))  # Too wide for TensorFlow's full matrices.
 ROW, COLUMN = (np.float32(RNG.integers(side + 1, size=(2, 8, 16, 1))) for side in (8, 16))
+LINES = np.int32([[0, 0, 7], [5, 1, 2]])
 FILTERS = (np.array([1, 2, 1]) / 4, 1), (np.full(4, 0.25), 2), (np.arange(5) / 10, 1)
 SPECTRUM = THREE * (THREE > 0), 300 * THREE[::-1] * (THREE > 0)
 
@@ -22,6 +23,8 @@ CALLS = {
     "take_channels": [([THREE], [[2, 0, 0, 1]])],
     "sum_channels": [([THREE], [[[0, 2], [1], range(3)]])],
     "mix_channels": [([THREE], [np.float32(RNG.normal(size=(3, 2)))])],
+    "is_positive": [([np.float32([-3, -1e-9, 0, 1e-9, 0.5, 300])], [])],
+    "select": [([np.float32([0.1, 0]).reshape(2, 1, 1, 1), THREE, 2 * THREE], [])],
     "convolve_blocks": [
         ([THREE, np.float32(RNG.normal(size=(*block, 3, 5))), np.float32(RNG.normal(size=5))], [])
         for block in ((2, 4), (1, 1), (3, 4))
@@ -30,18 +33,21 @@ CALLS = {
     "pad_edges": [([THREE], [2])],
     "neighbours": [([THREE], [])],
     "filter": [([images], list(how)) for images in (GREY, THREE, WIDE) for how in FILTERS],
-    "resize": [([images], [(5, 21)]) for images in (THREE, WIDE)],
+    "grow": [([images], [2]) for images in (GREY, THREE)],
+    "take_lines": [([images, LINES], [axis]) for images in (GREY, THREE) for axis in (1, 2)],
+    "resize": [([images], [(5, 21)]) for images in (GREY, THREE, WIDE)],
     "enlarge": [([THREE], [4])],
     "double": [([GREY], [np.array([-1, 5, 5, -1]) / 8])],
     "lattice": [([THREE, [ROW // 2, ROW // 3], [COLUMN // 2]], [])],
-    "corners": [([images, ROW, COLUMN], []) for images in (GREY, THREE)],
+    "corners": [([images, ROW, COLUMN], []) for images in (GREY, THREE)]
+    + [([GREY, ROW[:, :4], COLUMN[:, :4]], [])],
     "rfft2": [([THREE], [])],
     "irfft2": [([Kernels().rfft2(THREE)], [(16, 3)])],
     "negate_rows": [([THREE], [])],
     "magnitude": [([SPECTRUM], [])],
     "unit": [([SPECTRUM], [])],
 }
-ANY_SIZE = "zeros", "pad_edges", "neighbours", "filter", "resize", "enlarge", "corners"
+ANY_SIZE = "zeros", "pad_edges", "neighbours", "filter", "resize", "enlarge", "corners", "grow"
 
 
 def assert_same(results, expected):
@@ -58,6 +64,7 @@ def test_no_operation_goes_untested():
     assert set(CALLS) == {name for name in vars(Kernels) if not name.startswith("_")} - {
         "index_type",
         "has_control_flow",
+        "widen",
     }
 
 
@@ -68,6 +75,12 @@ def test_a_backend_matches_the_reference(backend, name):
         tensors = tf.nest.map_structure(tf.constant, arrays)
         results = getattr(kernels.BACKENDS[backend], name)(*tensors, *constants)
         assert_same(results, getattr(Kernels(), name)(*tensors, *constants))
+
+
+@pytest.mark.parametrize("backend", kernels.BACKENDS)
+def test_a_widened_plane_acts_on_each_channel(backend):
+    widened = kernels.BACKENDS[backend].widen(tf.constant(GREY), tf.constant(THREE))
+    assert_same(widened * THREE, GREY * THREE)
 
 
 @pytest.mark.parametrize("backend", ["tensorflow", "cpu"])

@@ -1,5 +1,6 @@
 """From the network's maps and the real frames to the predicted frame."""
 
+import functools
 from collections.abc import Mapping
 from typing import Generic
 
@@ -36,19 +37,21 @@ class Picture(Generic[Image]):
 
     def __init__(self, canvas: Canvas[Image], past: Mapping[str, Image]) -> None:
         self.canvas, self.past, self._history = canvas, past, _unmarked(past)
-        self.newest = view.shrink(canvas, self._history["frame0"])
-        self._luma: Image | None = None
+        self._newest = self._history["frame0"]
         self._findings: steady.Findings[Image] | None = None
+
+    @functools.cached_property
+    def grey(self) -> Image:
+        """The luma of the newest frame."""
+        return self.canvas.grey(self._newest)
 
     def draw(self, maps: Mapping[str, Image]) -> Image:
         """The smooth frame of `SMOOTH_MAPS`, or the sharp one of `SHARP_MAPS`."""
         canvas, flow = self.canvas, maps["flow"]
         if "blends" in maps:
-            image = smooth.render(canvas, maps, self.newest)
+            image = smooth.render(canvas, maps, self._shrunk)
         else:
-            if self._luma is None:
-                self._luma = sharp.fine_luma(canvas, self.newest.full)
-            image = canvas.warp_with_luma(self.newest.full, self._luma, flow)
+            image = canvas.warp_with_luma(self._newest, self._fine_luma, flow)
         if "velocity" not in maps:
             return image
         findings = self._study(maps["velocity"])
@@ -71,6 +74,14 @@ class Picture(Generic[Image]):
     def exact_motion(self, velocity: Image) -> tuple[Image, Image]:
         """See `steady.known_motion`. `velocity` is the network's."""
         return steady.known_motion(self.canvas, self._study(velocity))
+
+    @functools.cached_property
+    def _shrunk(self) -> view.Frame[Image]:
+        return view.shrink(self.canvas, self._newest)
+
+    @functools.cached_property
+    def _fine_luma(self) -> Image:
+        return sharp.fine_luma(self.canvas, self.grey)
 
     def _study(self, velocity: Image) -> steady.Findings[Image]:
         if self._findings is None:

@@ -1,6 +1,6 @@
 """The signature `step`: a stream's `push` and `predict` in one call, with one tensor of state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import tensorflow as tf
 
@@ -41,30 +41,25 @@ def step_signature(network: FramePredictor, shape: Sequence[int], smooth: bool) 
     packing = Packing(stored | {_FRAMES_SEEN: tf.TensorShape(_NUMBER)})
 
     def step(inputs: Tensors) -> Tensors:
+        # Both cases are computed. A GPU cannot branch, and a CPU would copy the state to do so.
+        select = kernels.current().select
         frame, state = inputs["frame"], inputs["state"]
         gap, ahead = (tf.reshape(inputs[name], _NUMBER) for name in ("gap", "ahead"))
         goes_on = _can_cross(network, gap, packing.entry(state, _FRAMES_SEEN))
         blank = {name: tf.zeros(entry_shape) for name, entry_shape in shapes.items()}
-
-        def first() -> list[tf.Tensor]:
-            entries = blank | network.start_whole(frame)
-            return [frame, packing.pack(entries | {_FRAMES_SEEN: tf.ones(_NUMBER)})]
-
-        def later() -> list[tf.Tensor]:
-            results = follow(
-                frame=frame,
-                gap=_select(goes_on, gap, tf.ones(_NUMBER)),
-                ahead=tf.minimum(_select(ahead, ahead, tf.zeros(_NUMBER)), MAX_STEPS),
-                **blank | {name: packing.entry(state, name) for name in stored},
-            )
-            entries = {name: results[NEXT + name] for name in stored}
-            return [
-                results["prediction"],
-                packing.pack(entries | {_FRAMES_SEEN: tf.fill(_NUMBER, 2.0)}),
-            ]
-
-        prediction, next_state = _either(goes_on, later, first)
-        return {"prediction": prediction, NEXT + "state": next_state}
+        results = follow(
+            frame=frame,
+            gap=select(goes_on, gap, tf.ones(_NUMBER)),
+            ahead=tf.minimum(select(ahead, ahead, tf.zeros(_NUMBER)), MAX_STEPS),
+            **blank | {name: packing.entry(state, name) for name in stored},
+        )
+        first = blank | network.start_whole(frame) | {_FRAMES_SEEN: tf.ones(_NUMBER)}
+        later = {name: results[NEXT + name] for name in stored}
+        later[_FRAMES_SEEN] = tf.fill(_NUMBER, 2.0)
+        return {
+            "prediction": select(goes_on, results["prediction"], frame),
+            NEXT + "state": select(goes_on, packing.pack(later), packing.pack(first)),
+        }
 
     return trace(step, frame=frame_shape, state=packing.shape, gap=[1], ahead=[1])
 
@@ -130,20 +125,6 @@ def _needed(follow: Signature) -> set[str]:
         if operation in names and NEXT + names[operation] in outputs:
             waiting.append(outputs[NEXT + names[operation]].op)
     return {name for operation, name in names.items() if operation in reached}
-
-
-def _either(
-    flag: tf.Tensor, yes: Callable[[], list[tf.Tensor]], no: Callable[[], list[tf.Tensor]]
-) -> list[tf.Tensor]:
-    """`yes()` if `flag` is 1, and else `no()`. A GPU computes both."""
-    if kernels.current().has_control_flow:
-        return tf.cond(tf.reshape(flag, []) > 0, yes, no)
-    return [_select(flag, a, b) for a, b in zip(yes(), no(), strict=True)]
-
-
-def _select(number: tf.Tensor, yes: tf.Tensor, no: tf.Tensor) -> tf.Tensor:
-    """`yes` if `number` is above 0. Unlike a blend, this lets no NaN through from the other."""
-    return tf.where(number > 0, yes, no)
 
 
 def _flag(holds: tf.Tensor) -> tf.Tensor:

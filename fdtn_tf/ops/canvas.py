@@ -106,7 +106,7 @@ class TensorCanvas:
         if image.shape[3] == 1:
             return planes.move_doubled(luma)
         colour = planes.move(image)
-        return colour + (planes.move_doubled(luma) - images.grey(colour))
+        return colour + channels.widen(planes.move_doubled(luma) - images.grey(colour), colour)
 
     def positive_part(self, values: tf.Tensor) -> tf.Tensor:
         return tf.nn.relu(values)
@@ -116,7 +116,7 @@ class TensorCanvas:
         return Flow(*(images.resize(plane, size) for plane in Flow.of(flow * scale)))
 
     def paste(self, image: tf.Tensor, source: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        inside = tf.minimum(mask, 1.0)
+        inside = channels.widen(tf.minimum(mask, 1.0), image)
         return inside * source + (1 - inside) * image
 
     def paste_shifted(
@@ -133,7 +133,7 @@ class TensorCanvas:
         return self.add_product(a, b - a, weight)
 
     def add_product(self, a: tf.Tensor, b: tf.Tensor, weight: tf.Tensor) -> tf.Tensor:
-        return a + images.resize(weight, self.size(a)) * b
+        return a + channels.widen(images.resize(weight, self.size(a)), b) * b
 
 
 def _any(flags: tf.Tensor) -> tf.Tensor:

@@ -29,6 +29,11 @@ def tile(images: tf.Tensor, count: int) -> tf.Tensor:
     return images if count == 1 else take(images, list(range(images.shape[3])) * count)
 
 
+def widen(plane: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+    """`plane` `[B, H, W, 1]` in a form that adds to or multiplies each channel of `like`."""
+    return kernels.current().widen(plane, like)
+
+
 def sums(images: tf.Tensor, groups: Sequence[Sequence[int]]) -> tf.Tensor:
     """One channel per group: the sum of the channels that it lists."""
     return kernels.current().sum_channels(images, groups)

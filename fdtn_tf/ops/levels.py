@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from fdtn_tf.drawing.canvas import WHITE, Size
-from fdtn_tf.ops import images, translate
+from fdtn_tf.ops import images, kernels, translate
 from fdtn_tf.ops.shapes import shape_of
 
 
@@ -37,16 +37,16 @@ class TensorLevels:
         return tf.minimum(tf.floor(image * gain + (offset + 0.5)), WHITE)
 
     def exceeds(self, a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
-        return _mask(a > b)
+        return self.above(a - b, 0)
 
     def above(self, image: tf.Tensor, level: float) -> tf.Tensor:
-        return _mask(image > level)
+        return WHITE * kernels.current().is_positive(image - level)
 
     def equals(self, image: tf.Tensor, level: tf.Tensor | float) -> tf.Tensor:
-        return _mask(tf.equal(image, level))
+        return WHITE - self.above(tf.abs(image - level), 0)
 
     def grow(self, image: tf.Tensor, radius: int) -> tf.Tensor:
-        return tf.nn.max_pool2d(image, 2 * radius + 1, 1, "SAME")
+        return kernels.current().grow(image, radius)
 
     def erode(self, image: tf.Tensor, radius: int) -> tf.Tensor:
         return WHITE - self.grow(WHITE - image, radius)
@@ -88,7 +88,3 @@ class TensorLevels:
 def rounded(values: tf.Tensor) -> tf.Tensor:
     """The nearest whole numbers. Halves go up, even if they came out a little too low."""
     return tf.floor(values + 0.501)
-
-
-def _mask(flags: tf.Tensor) -> tf.Tensor:
-    return WHITE * tf.cast(flags, tf.float32)

@@ -71,7 +71,8 @@ class TensorTables:
     def folded_detail(self, grey: tf.Tensor, mask: tf.Tensor, side: int) -> tf.Tensor:
         batch, height, width, _ = shape_of(grey)
         detail = tf.clip_by_value(grey - rounded(images.box(grey, 3)), -128, 127) * (mask / WHITE)
-        detail = tf.pad(detail, [(0, 0), (0, -height % side), (0, -width % side), (0, 0)])
+        # Without the axis of channels, LiteRT pads whole rows at once.
+        detail = tf.pad(tf.squeeze(detail, 3), [(0, 0), (0, -height % side), (0, -width % side)])
         across = (width + side - 1) // side
         band = tf.reduce_sum(
             tf.reshape(detail, [batch, (height + side - 1) // side, side, across * side]), 1
@@ -88,7 +89,7 @@ class TensorTables:
 
     def peaks(self, square: tf.Tensor, count: int) -> tf.Tensor:
         side = square.shape[1]
-        is_peak = tf.cast(square >= tf.nn.max_pool2d(square, 3, 1, "SAME"), tf.float32)
+        is_peak = tf.cast(square >= kernels.current().grow(square, 1), tf.float32)
         heights, places = tf.math.top_k(tf.reshape(square * is_peak, [-1, side * side]), count)
         rows, columns = tf.cast(places // side, tf.float32), tf.cast(places % side, tf.float32)
         return tf.reshape(tf.stack([rows, columns, heights], axis=2), [-1, count, 1, 3])

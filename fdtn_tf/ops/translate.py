@@ -1,15 +1,22 @@
 """Moves whole images `[B, H, W, C]`, each by one shift `[B, 1, 1, 2]` of `(dy, dx)` in pixels."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
 
+from fdtn_tf.ops import kernels
 from fdtn_tf.ops.shapes import Side, shape_of
 
 _LOBES = 3  # Of the Lanczos kernel, on each side.
-# A graph has dozens of shifts, and tracing each anew would take seconds.
-_traced_once = tf.function(autograph=False)
+_Shift = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
+
+
+def _traced_once(shift: _Shift) -> _Shift:
+    """Per backend and shape. A graph has dozens of shifts, and tracing each would take seconds."""
+    graphs = {each: tf.function(shift, autograph=False) for each in kernels.BACKENDS.values()}
+    return functools.wraps(shift)(lambda images, by: graphs[kernels.current()](images, by))
 
 
 @_traced_once
@@ -38,7 +45,7 @@ def whole(images: tf.Tensor, by: tf.Tensor) -> tf.Tensor:
         lines, inside = _lines(-shift, side, side)
         shape = [-1, side, 1, 1] if axis == 1 else [-1, 1, side, 1]
         seen = tf.reshape(tf.cast(lines == inside, tf.float32), shape)
-        images = tf.gather(images, inside, axis=axis, batch_dims=1) * seen
+        images = kernels.current().take_lines(images, inside, axis) * seen
     return images
 
 
@@ -50,7 +57,7 @@ def _filtered(
         side, start = shape_of(images)[axis], tf.floor(source)
         weights = tf.split(kernel(start - source + taps.astype(np.float32)), len(taps), axis=3)
         _, lines = _lines(start + float(taps[0]), side + len(taps) - 1, side)
-        wide, before = tf.gather(images, lines, axis=axis, batch_dims=1), (slice(None),) * axis
+        wide, before = kernels.current().take_lines(images, lines, axis), (slice(None),) * axis
         terms = [w * wide[(*before, slice(at, at + side))] for at, w in enumerate(weights)]
         images = sum(terms[1:], terms[0])
     return images

@@ -66,6 +66,7 @@ def grid(height: Side, width: Side) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _between(corners: list[tf.Tensor], down: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
+    down, right = (channels.widen(weight, corners[0]) for weight in (down, right))
     top = corners[0] + right * (corners[1] - corners[0])
     bottom = corners[2] + right * (corners[3] - corners[2])
     return top + down * (bottom - top)

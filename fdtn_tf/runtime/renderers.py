@@ -98,7 +98,10 @@ class Warp:
             past = picture.begin(canvas, image)
         drawing = Drawing(Picture(canvas, past), frames.dtype)
         size = self.size and (self.size[0], self.size[1])
-        grey = view.network_input(canvas, drawing.picture.newest, self.fine, size or None)
+        # Shrinking one channel is quicker, and averages away the rounding of an 8-bit luma.
+        is_large = min(canvas.size(image)) > view.WORKING_SIDE
+        seen = view.shrink(canvas, drawing.picture.grey if is_large else image)
+        grey = view.network_input(canvas, seen, self.fine, size or None)
         return grey[None, ..., None] / np.float32(white(image.dtype)), drawing
 
     def render(self, outputs: Arrays, kept: Drawing) -> np.ndarray:

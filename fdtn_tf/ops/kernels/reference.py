@@ -41,6 +41,21 @@ class Kernels:
         """Each pixel's channels times a constant float32 `matrix` `[C, new C]`."""
         return tf.tensordot(images, matrix, 1)
 
+    def widen(self, plane: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+        """`plane` `[B, H, W, 1]` in a form that adds to or multiplies each channel of `like`."""
+        return plane
+
+    def is_positive(self, values: tf.Tensor) -> tf.Tensor:
+        """1 where a value is above 0, and 0 elsewhere."""
+        return tf.cast(values > 0, tf.float32)
+
+    def select(self, number: tf.Tensor, yes: tf.Tensor, no: tf.Tensor) -> tf.Tensor:
+        """Each clip of `yes` whose `number` `[B, 1, 1, 1]` is above 0, and the others of `no`.
+
+        Unlike a blend, this lets no NaN through from the other one.
+        """
+        return tf.where(number > 0, yes, no)
+
     def convolve_blocks(self, images: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
         """A convolution with bias and ReLU, whose stride is the size of `kernel` `[h, w, C, F]`.
 
@@ -72,6 +87,14 @@ class Kernels:
             rows = [tap * images[:, at : at + starts : stride] for at, tap in enumerate(taps)]
             images = tf.transpose(tf.add_n(rows), [0, 2, 1, 3])
         return images
+
+    def grow(self, images: tf.Tensor, radius: int) -> tf.Tensor:
+        """The maximum within `radius` pixels along each axis."""
+        return tf.nn.max_pool2d(images, 2 * radius + 1, 1, "SAME")
+
+    def take_lines(self, images: tf.Tensor, lines: tf.Tensor, axis: int) -> tf.Tensor:
+        """Of each image, the rows (`axis` 1) or columns (2) with the int32 numbers `[B, n]`."""
+        return tf.gather(images, lines, axis=axis, batch_dims=1)
 
     def resize(self, images: tf.Tensor, size: Sequence[Side]) -> tf.Tensor:
         """Bilinear, with pixel centres at half steps, like OpenCV's `INTER_LINEAR`."""

@@ -17,7 +17,7 @@ class TfliteKernels(ProductKernels):
         if images.shape[3] != 1:
             return super().corners(images, row, column)
         # TFLite gathers row by row, so one gather of 2×2 blocks beats four of single pixels.
-        packed = blocks(self.pad_edges(images, 1), 2)
+        packed = self._squares(self.pad_edges(images, 1))
         [[found]] = self.lattice(packed, [row], [column])
         return self.split_channels(found, [1, 1, 1, 1])
 
@@ -33,6 +33,10 @@ class TfliteKernels(ProductKernels):
         cosines, sines = np.fft.irfft(basis, size[1]), np.fft.irfft(1j * basis, size[1])
         # One product, since the converter fails on a loop that transposes a sum.
         return _times(tf.concat([real, imag], axis=3), np.vstack([cosines, sines]))
+
+    def _squares(self, grey: tf.Tensor) -> tf.Tensor:
+        """Each block of 2×2 pixels as four channels."""
+        return blocks(grey, 2)
 
     def _along_columns(self, spectrum: Spectrum, matrix: np.ndarray) -> Spectrum:
         # GPUs take `x @ constant` but not `constant @ x`, hence the transposes.
