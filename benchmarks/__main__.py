@@ -10,7 +10,15 @@ from pathlib import Path
 
 from fdtn_tf import catalog
 
-SECTIONS = "commands", "prediction", "retiming", "training", "pipelines", "tensorflow_commands"
+SECTIONS = (
+    "commands",
+    "prediction",
+    "apps",
+    "retiming",
+    "training",
+    "pipelines",
+    "tensorflow_commands",
+)
 
 
 def main() -> None:

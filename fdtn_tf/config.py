@@ -206,8 +206,10 @@ class ExportConfig(Settings):
     """The flags of `fdtn export`."""
 
     format: str = setting("tflite", "Format.", choices=("saved_model", "tflite"))
-    height: int = setting(0, "Fix the frame height; 0 is any.", least=0, most=MAX_SIDE)
-    width: int = setting(0, "Fix the frame width; 0 is any.", least=0, most=MAX_SIDE)
+    height: int = setting(
+        0, "Fix the frame height, as apps need; 0 is any.", least=0, most=MAX_SIDE
+    )
+    width: int = setting(0, "Fix the frame width, as apps need; 0 is any.", least=0, most=MAX_SIDE)
     channels: int = setting(0, "Channels at a fixed size: 1, or 3 by default.", least=0, most=3)
     steps: int = setting(
         0, "Frames that serving_default returns; 0 is as in training.", least=0, most=MAX_STEPS

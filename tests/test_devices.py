@@ -6,18 +6,21 @@ import subprocess
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
 import fdtn_tf
-from fdtn_tf import catalog, presets
+from fdtn_tf import catalog, cli, presets
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.exporting import verify
 from fdtn_tf.exporting.export import export_network
-from fdtn_tf.models import storage
+from fdtn_tf.exporting.purpose import purpose
+from fdtn_tf.models import FrameByFrame, storage
 from fdtn_tf.runtime import gpu
 from fdtn_tf.runtime.predictor import Predictor
-from tests.helpers import FDTN, pan, perturbed, psnr, step_of, stepped, streamed
+from tests.helpers import FDTN, ROOT, pan, perturbed, psnr, step_of, stepped, streamed
+from tests.test_docs import blocks
 
 needs_gpu = pytest.mark.skipif(
     not os.environ.get("VK_DRIVER_FILES"), reason="VK_DRIVER_FILES names no Vulkan driver"
@@ -31,9 +34,22 @@ def on_gpu(file, float32):
 
 
 def step_on_gpu(file):
-    """`step_of`, in float16."""
-    run = functools.partial(gpu.compile_runner(file.read_bytes()), "step")
-    return lambda **inputs: run(inputs), step_of(file)[1]
+    """`step_of` in float16, with the calls of the manual's Kotlin client."""
+    model, shape = gpu.compile_model(file.read_bytes()), step_of(file)[1]
+    names = model.get_signature_list()["step"]
+    inputs = {name: model.create_input_buffer_by_name("step", name) for name in names["inputs"]}
+    outputs = {name: model.create_output_buffer_by_name("step", name) for name in names["outputs"]}
+    inputs["state"].write(np.zeros(np.prod(shape), np.float32))
+
+    def step(state, **given):
+        for name, values in given.items():
+            inputs[name].write(values.ravel())
+        model.run_by_name("step", inputs, outputs)
+        inputs["state"], outputs["next_state"] = outputs["next_state"], inputs["state"]
+        prediction = outputs["prediction"].read(given["frame"].size, np.float32)
+        return {"prediction": prediction.reshape(given["frame"].shape), "next_state": None}
+
+    return step, shape
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +80,42 @@ def test_an_app_needs_only_the_file(web_model, video):
         call("observe" if time else "start", frame=frame[None])
     result = call("advance", time=np.ones((1, 1, 1, 1), np.float32))
     np.testing.assert_allclose(result["prediction"], expected, atol=1e-3)
+
+
+def test_the_manuals_client_predicts_what_a_stream_does(web_model):
+    client, frames = {}, np.float32(pan(8)) / 255
+    code = blocks(ROOT / "docs/devices.md", "python")[0]
+    exec(code.replace('"app.tflite"', repr(str(web_model))), client)
+    wanted = streamed(fdtn_tf.load(web_model), [(frame, 1, 1.5) for frame in frames])
+    np.testing.assert_allclose(list(client["predictions"](frames, ahead=1.5)), wanted, atol=1e-4)
+
+
+class Mirror(FrameByFrame):
+    """TFLite's converter fails on a loop over this model."""
+
+    def create_layers(self):
+        pass
+
+    def next_frame(self, state):
+        return {}, {"frame": tf.transpose(state["frame0"] / 2 + state["frame1"] / 3, [0, 2, 1, 3])}
+
+
+def test_a_model_that_cannot_loop_still_exports(tmp_path, capsys):
+    config = catalog.configure(height=20, width=20, horizon=1)
+    export_network(Mirror((20, 20, 1)), config, file := tmp_path / "a.tflite", ExportConfig())
+    assert "at most one frame ahead" in capsys.readouterr().err
+    a, b = np.float32(pan(2, 20, 20, channels=1)) / 255
+    results = stepped(*step_of(file), [(a, 1, 1), (b, 1, 5), (a, 2, 1)])
+    np.testing.assert_allclose(results, [a, (b / 2 + a / 3).swapaxes(0, 1), a], atol=1e-6)
+
+
+def test_the_command_says_what_the_file_is_for(tmp_path, capsys):
+    cli.main(["export", "--model=moving_mnist", "--steps=1", f"--output={tmp_path}/a.tflite"])
+    assert "`step` with 40×40×1 frames" in capsys.readouterr().err
+    network = fdtn_tf.load_keras("video")
+    assert "not for an app: for one, export again with --height" in purpose(network, ExportConfig())
+    for_an_app = purpose(network, ExportConfig(height=96, width=128))
+    assert "is for an app" in for_an_app and "without --height and --width" in for_an_app
 
 
 def test_step_counts_gaps_as_timestamps_do(web_model):

@@ -2,9 +2,13 @@
 
 Writes a TFLite file, or a SavedModel as the next version below PATH. The export is run and
 compared with the Keras model before it is put in place.
+
+For an app or a web page, give --height and --width: that file is self-contained. Without them, a
+TFLite file of the preset video, or of a run tuned from it, is for Python only.
 """
 
 import json
+import sys
 
 from absl import flags
 
@@ -28,8 +32,11 @@ def define(values: flags.FlagValues) -> None:
 
 @native_logs_hidden()
 def run(values: flags.FlagValues) -> None:
-    """Exports, and prints the result of the check as JSON."""
+    """Exports, and prints the result of the check as JSON, and on stderr what the file is for."""
     settings = ExportConfig(**parsing.given(values, ExportConfig.names()))
     export = catalog.resolve("fdtn_tf.exporting.export:export_model")
     output = user_path(values.output)
-    print(json.dumps(export(values.model, output, settings, values.overwrite)))
+    result = export(values.model, output, settings, values.overwrite)
+    purpose = result.pop("purpose")
+    print(json.dumps(result))
+    print(purpose, file=sys.stderr)

@@ -7,6 +7,7 @@ from fdtn_tf import files
 from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.exporting import saved_model, tflite, verify
+from fdtn_tf.exporting.purpose import purpose
 from fdtn_tf.models import storage
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
@@ -17,7 +18,10 @@ from fdtn_tf.runtime.sources import Source, find_model, versions
 def export_model(
     source: Source, output: Path, export: ExportConfig, overwrite: bool = False
 ) -> dict:
-    """Writes a `.tflite` file, or the next version below `output`. Returns what was measured."""
+    """Writes a `.tflite` file, or the next version below `output`.
+
+    Returns its `output` path, its `bytes`, what the check measured, and its `purpose` in words.
+    """
     path = find_model(source)
     if path.is_file():
         raise FdtnError(f"{source} is a file. Export from the run folder or SavedModel behind it.")
@@ -52,4 +56,4 @@ def export_network(network: Network, config: RunConfig, path: Path, export: Expo
         write(network, config, export, clips, draft)
         measured = verify.verify(network, export, clips, draft)
     size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
-    return {"output": str(path), "bytes": size} | measured
+    return {"output": str(path), "bytes": size} | measured | {"purpose": purpose(network, export)}

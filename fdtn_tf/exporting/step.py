@@ -20,18 +20,23 @@ _NUMBER = 1, 1, 1, 1
 _FRAMES_SEEN = "frames_seen"
 
 
-def step_signature(network: FramePredictor, shape: Sequence[int], smooth: bool) -> Signature:
+def step_signature(
+    network: FramePredictor, shape: Sequence[int], smooth: bool, loops: bool = True
+) -> Signature:
     """`step` for one stream of frames of `shape` `(H, W, C)`.
 
     It takes `frame` `[1, H, W, C]`, `state`, and `gap` and `ahead` `[1]` in frame times. It gives
     the `prediction` `[1, H, W, C]` and the `next_state`. A state of zeros starts a stream, and so
     does a gap that the model cannot cross. The prediction is then the frame itself.
+
+    A model that advances by whole frames needs `loops` to cross a gap or to look further than one
+    frame ahead. Without them, a larger `ahead` counts as 1.
     """
     frame_shape = [1, *shape]
     two_frames = trace(lambda inputs: _after_two(network, inputs["frame"]), frame=frame_shape)
     shapes = {name: entry.shape for name, entry in two_frames.structured_outputs.items()}
     follow = trace(
-        lambda inputs: _follow(network, smooth, inputs),
+        lambda inputs: _follow(network, smooth, loops, inputs),
         frame=frame_shape,
         gap=_NUMBER,
         ahead=_NUMBER,
@@ -45,7 +50,7 @@ def step_signature(network: FramePredictor, shape: Sequence[int], smooth: bool) 
         select = kernels.current().select
         frame, state = inputs["frame"], inputs["state"]
         gap, ahead = (tf.reshape(inputs[name], _NUMBER) for name in ("gap", "ahead"))
-        goes_on = _can_cross(network, gap, packing.entry(state, _FRAMES_SEEN))
+        goes_on = _can_cross(network, loops, gap, packing.entry(state, _FRAMES_SEEN))
         blank = {name: tf.zeros(entry_shape) for name, entry_shape in shapes.items()}
         results = follow(
             frame=frame,
@@ -70,26 +75,26 @@ def _after_two(network: FramePredictor, frame: tf.Tensor) -> Tensors:
     return state | network.observe_whole(state, frame)
 
 
-def _can_cross(network: FramePredictor, gap: tf.Tensor, seen: tf.Tensor) -> tf.Tensor:
+def _can_cross(network: FramePredictor, loops: bool, gap: tf.Tensor, seen: tf.Tensor) -> tf.Tensor:
     """1 if a stream that has `seen` so many frames goes on after `gap`, and 0 otherwise."""
     crosses = _flag(seen > 0) * _flag(gap >= _SHORTEST_GAP) * _flag(gap <= LONGEST_GAP)
     if network.any_time:
         return crosses
     # Such a model fills a gap with its own predictions, which needs a motion and a loop.
     on_time = _flag(gap <= 1 + ON_TIME)
-    if kernels.current().has_control_flow:
+    if loops:
         return crosses * tf.maximum(on_time, _flag(seen > 1))
     return crosses * on_time
 
 
-def _follow(network: FramePredictor, smooth: bool, inputs: Tensors) -> Tensors:
+def _follow(network: FramePredictor, smooth: bool, loops: bool, inputs: Tensors) -> Tensors:
     """The state after a frame that is not the first, and the `prediction` from there."""
     state = dict(inputs)
     frame, gap, ahead = (state.pop(name) for name in ("frame", "gap", "ahead"))
     advance = network.advance_smooth if smooth else network.advance
 
     def by_whole_frames(now: Tensors, time: tf.Tensor, rest: float) -> tuple[Tensors, tf.Tensor]:
-        if not kernels.current().has_control_flow:
+        if not loops:
             return now, tf.minimum(time, rest)
 
         def one_frame_on(earlier: Tensors) -> Tensors:

@@ -1,6 +1,7 @@
 """TFLite files with builtin operations only."""
 
 import copy
+import sys
 import tempfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
+from tensorflow.lite.python.convert_phase import ConverterError
 
 from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import mismatch
@@ -28,6 +30,10 @@ from fdtn_tf.runtime.signatures import STEP, WHOLE_CLIP
 # A GPU needs fixed shapes. The runtime scales frames of any size to this one, made for 16:9.
 _GPU_NETWORK_SIZE = 128, 224
 _RESHAPE = schema.BuiltinOperator.RESHAPE
+_NO_LOOPS = (
+    "TFLite cannot run this model in a loop. So `step` looks at most one frame ahead, and starts"
+    " afresh after a lost frame."
+)
 
 
 def write(
@@ -46,9 +52,15 @@ def convert_run(run: Run, target: str) -> bytes:
 
 def convert(network: FramePredictor, config: RunConfig, export: ExportConfig) -> bytes:
     """With a fixed size and `export.steps`, the model also has `serving_default` and `step`."""
-    with kernels.use(export.target):
-        signatures, description = _signatures(network, config, export)
-    model = builtin_model(network, signatures)
+    needs_loops = export.steps and not network.any_time and export.target != "gpu"
+    try:
+        model, description = _converted(network, config, export, loops=bool(needs_loops))
+    except ConverterError:
+        if not needs_loops:
+            raise
+        # The converter fails on some sound loops, such as one that transposes a sum.
+        model, description = _converted(network, config, export, loops=False)
+        print(_NO_LOOPS, file=sys.stderr)
     if export.quantize != "none":
         quantize.shrink_weights(model, export.quantize, network.get_weights())
     if not description.batches and (description.frame_shape or description.network_size):
@@ -66,11 +78,20 @@ def builtin_model(network: Network, signatures: dict[str, Signature]) -> schema.
         save(network, signatures, Path(folder))
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(signatures))
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
+        converter.exclude_conversion_metadata = True  # Nothing reads it, and it takes seconds.
         return flatbuffer_utils.convert_bytearray_to_object(converter.convert())
 
 
+def _converted(
+    network: FramePredictor, config: RunConfig, export: ExportConfig, loops: bool
+) -> tuple[schema.ModelT, Description]:
+    with kernels.use(export.target):
+        signatures, description = _signatures(network, config, export, loops)
+    return builtin_model(network, signatures), description
+
+
 def _signatures(
-    network: FramePredictor, config: RunConfig, export: ExportConfig
+    network: FramePredictor, config: RunConfig, export: ExportConfig, loops: bool
 ) -> tuple[dict[str, Signature], Description]:
     on_gpu = export.target == "gpu"
     shape = export.frame_shape(network.frame_shape, network.any_size)
@@ -96,7 +117,7 @@ def _signatures(
     signatures = {}
     if export.steps:
         signatures[WHOLE_CLIP] = trace(whole, frames=[network.context, *shape])
-        signatures[STEP] = step_signature(network, shape, export.smooth)
+        signatures[STEP] = step_signature(network, shape, export.smooth, loops)
     signatures |= StepGraphs(
         network, [batch, *shape], whole_frames=True, smooth=export.smooth
     ).signatures

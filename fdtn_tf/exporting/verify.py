@@ -1,27 +1,30 @@
-"""Runs an export beside the Keras model that it came from."""
+"""Refuses an export that does not predict what its Keras model does."""
 
+import contextlib
 import dataclasses
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import tensorflow as tf
 
 from fdtn_tf import catalog
 from fdtn_tf.config import ExportConfig, RunConfig
 from fdtn_tf.errors import FdtnError
-from fdtn_tf.evaluation import metrics
-from fdtn_tf.interpolators import Interpolator, load_interpolator
+from fdtn_tf.exporting.compare import Comparison, comparer
+from fdtn_tf.interpolators import Interpolator
 from fdtn_tf.models.base import FramePredictor
 from fdtn_tf.models.network import Network
-from fdtn_tf.ops import kernels
-from fdtn_tf.runtime.sources import open_predictor
 
 LARGEST_DIFFERENCE = 2e-3  # Half a level of an 8-bit frame.
 LARGEST_LOSS_DB = 0.5
-# Which pixels are drawn exactly rests on thresholds, where rounding can tip a small region.
-# A faulty graph differs nearly everywhere.
-_SHARE_THAT_AGREES = 0.9
 _STEPS = 4
 _PIXELS = 1_500_000  # Per time step, over all clips.
+# Models have thresholds, and on rare input the rounding of floats tips one in the export alone.
+# That is gone when the input is a little darker, and a fault is not.
+_BRIGHTNESSES = 1.0, 0.97, 0.94
+_NOISE = 0.03  # With so much of it, no part of a frame counts as exact, or hides the network's.
+_SCROLL = 1, -2  # Pixels per frame.
 
 
 def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np.ndarray:
@@ -46,38 +49,59 @@ def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np
 
 
 def verify(network: Network, export: ExportConfig, clips: np.ndarray, path: Path) -> dict:
-    """Measures the export at `path` on `clips`, and refuses one that is too far off."""
-    seen, truth = (np.asarray(part) for part in network.split(clips))
-    steps = truth.shape[1]
-    if isinstance(network, Interpolator):
-        expected = network(seen).numpy()
-        middle = load_interpolator(path, seen.shape[2:])(*seen.swapaxes(0, 1))
-        results = [middle.numpy().clip(0, 1)[:, None]]
-    else:
-        predictor = open_predictor(path)
-        draws_on_gpu = export.target == "gpu" and predictor.description.renderer == "direct"
-        with kernels.use("gpu" if draws_on_gpu else "tensorflow"):  # A GPU lacks the exact motion.
-            expected = network(seen, steps=steps, smooth=export.smooth).numpy()
-        results = [np.stack([list(predictor.iterate(clip, steps, field=False)) for clip in seen])]
-        if whole := predictor.description.steps:
-            futures = [predictor.predict(clip, whole, field=False) for clip in seen]
-            results.append(np.stack(futures)[:, :steps])
-    differences = [np.abs(result - expected) for result in results]
-    share = _SHARE_THAT_AGREES if isinstance(network, FramePredictor) and network.draws_sharp else 1
-    difference = max(float(np.quantile(each, share)) for each in differences)
-    before, *after = (
-        metrics.psnr(metrics.mse(each, truth)).mean() for each in (expected, *results)
-    )
-    loss = float(before - min(after))
-    if export.quantize == "none" and not difference <= LARGEST_DIFFERENCE:
-        raise FdtnError(
-            f"The export differs from the Keras model by {difference:.2g}, where"
-            f" {LARGEST_DIFFERENCE} is allowed. Nothing was written."
-        )
+    """Measures the export at `path` on `clips`, and refuses one that is too far off.
+
+    Every value must agree. Only a quantised file is judged by the PSNR that it loses.
+    """
+    with _in_float32():
+        compare = comparer(network, export, path)
+        if export.quantize == "none":
+            results = [_strictly(compare, probe) for probe in _probes(network, export, clips)]
+        else:
+            results = [compare(clips)]
+    largest, loss = np.max(results, axis=0).tolist()
     if export.quantize != "none" and not loss <= LARGEST_LOSS_DB:
         raise FdtnError(
             f"{export.quantize} loses {loss:.2f} dB, where {LARGEST_LOSS_DB} is allowed."
             " Nothing was written. Try a wider format."
         )
-    largest = max(float(each.max()) for each in differences)
     return {"largest_difference": largest, "psnr_loss_db": round(loss, 4)}
+
+
+@contextlib.contextmanager
+def _in_float32() -> Iterator[None]:
+    """TensorFlow computes on the CPU here, and never in TF32, which keeps just three digits."""
+    allowed = tf.config.experimental.tensor_float_32_execution_enabled()
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+    try:
+        with tf.device("/CPU:0"):
+            yield
+    finally:
+        tf.config.experimental.enable_tensor_float_32_execution(allowed)
+
+
+def _strictly(compare: Callable[[np.ndarray], Comparison], clips: np.ndarray) -> Comparison:
+    for brightness in _BRIGHTNESSES:
+        if (result := compare(brightness * clips)).largest_difference <= LARGEST_DIFFERENCE:
+            return result
+    raise FdtnError(
+        f"The export differs from the Keras model by {result.largest_difference:.2g}, where"
+        f" {LARGEST_DIFFERENCE} is allowed. Nothing was written."
+    )
+
+
+def _probes(network: Network, export: ExportConfig, clips: np.ndarray) -> list[np.ndarray]:
+    """`clips`. An export that also draws exact motion gets clips without any, and clips with it."""
+    has_exact_motion = isinstance(network, FramePredictor) and network.renderer == "warp"
+    if not (has_exact_motion and (export.height or export.format == "saved_model")):
+        return [clips]
+    noise = _NOISE * np.random.default_rng(0).standard_normal(clips.shape, np.float32)
+    return [np.clip(clips + noise, 0, 1), _scrolling(clips)]
+
+
+def _scrolling(clips: np.ndarray) -> np.ndarray:
+    """The first frame of each clip, moving steadily below a black bar."""
+    shifts = np.outer(range(clips.shape[1]), _SCROLL)
+    moved = np.stack([np.roll(clips[:, 0], shift, axis=(1, 2)) for shift in shifts], axis=1)
+    moved[:, :, : clips.shape[2] // 8] = 0
+    return moved
