@@ -68,3 +68,12 @@ def test_tf32_does_not_reach_the_check(check, monkeypatch):
     is_on = tf.config.experimental.tensor_float_32_execution_enabled
     spoil(monkeypatch, TensorCanvas, "warp_with_luma", is_on)
     assert is_on() and check()["largest_difference"] < 1e-4 and is_on()
+
+
+def test_the_probes_move_and_only_one_is_drawn_exactly(network, video):
+    export = ExportConfig(height=96, width=128, steps=1)
+    clips = verify.probe_clips(network, RUN.read_config(), export)
+    noisy, scrolling = (probe[0, :-1] for probe in verify._probes(network, export, clips))
+    assert min(np.abs(video.motion(clip)).mean() for clip in (noisy, scrolling)) > 0.5
+    assert np.mean(video.confidence(noisy) > 0.999) < 0.01
+    assert np.mean(video.confidence(scrolling) > 0.999) > 0.9

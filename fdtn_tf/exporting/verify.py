@@ -24,7 +24,7 @@ _PIXELS = 1_500_000  # Per time step, over all clips.
 # That is gone when the input is a little darker, and a fault is not.
 _BRIGHTNESSES = 1.0, 0.97, 0.94
 _NOISE = 0.03  # With so much of it, no part of a frame counts as exact, or hides the network's.
-_SCROLL = 1, -2  # Pixels per frame.
+_SCROLL, _OTHER_SCROLL = (1, -2), (-3, 1)  # Pixels per frame.
 
 
 def probe_clips(network: Network, config: RunConfig, export: ExportConfig) -> np.ndarray:
@@ -91,17 +91,22 @@ def _strictly(compare: Callable[[np.ndarray], Comparison], clips: np.ndarray) ->
 
 
 def _probes(network: Network, export: ExportConfig, clips: np.ndarray) -> list[np.ndarray]:
-    """`clips`. An export that also draws exact motion gets clips without any, and clips with it."""
-    has_exact_motion = isinstance(network, FramePredictor) and network.renderer == "warp"
-    if not (has_exact_motion and (export.height or export.format == "saved_model")):
+    """The clips on which every value must agree. A generated scene can be still, and these move."""
+    if not (isinstance(network, FramePredictor) and network.any_size):
         return [clips]
+    _, _, height, width, _ = clips.shape
+    scrolling, parted = _scrolling(clips, _SCROLL), _scrolling(clips, _OTHER_SCROLL)
+    parted[..., : width // 2, :] = scrolling[..., : width // 2, :]
     noise = _NOISE * np.random.default_rng(0).standard_normal(clips.shape, np.float32)
-    return [np.clip(clips + noise, 0, 1), _scrolling(clips)]
+    noisy = np.clip(parted + noise, 0, 1)
+    if network.renderer == "warp" and (export.height or export.format == "saved_model"):
+        # Such an export also draws exact motion and black bars.
+        scrolling[:, :, : height // 8] = 0
+        return [noisy, scrolling]
+    return [noisy]
 
 
-def _scrolling(clips: np.ndarray) -> np.ndarray:
-    """The first frame of each clip, moving steadily below a black bar."""
-    shifts = np.outer(range(clips.shape[1]), _SCROLL)
-    moved = np.stack([np.roll(clips[:, 0], shift, axis=(1, 2)) for shift in shifts], axis=1)
-    moved[:, :, : clips.shape[2] // 8] = 0
-    return moved
+def _scrolling(clips: np.ndarray, velocity: tuple[int, int]) -> np.ndarray:
+    """The first frame of each clip, moving by `velocity` for the length of the clip."""
+    shifts = np.outer(range(clips.shape[1]), velocity)
+    return np.stack([np.roll(clips[:, 0], shift, axis=(1, 2)) for shift in shifts], axis=1)
