@@ -1,90 +1,107 @@
+// Connects the page's controls to the playback and the display.
+import * as display from "./display.js";
+import { element } from "./display.js";
+import { Playback } from "./playback.js";
 import { loadPredictor } from "./predictor.js";
+import { Score } from "./score.js";
+import { cameraSource } from "./sources/camera.js";
+import { fileSource } from "./sources/file.js";
+import { sampleSource } from "./sources/sample.js";
 
-const element = (id) => document.getElementById(id);
-const video = document.querySelector("video");
-const say = (text) => (element("status").value = text);
-const fail = (error) => say(`Error: ${error.message}`);
+const READY = "Ready. Open a video, or use the camera or the sample.";
 
-function grab({ width, height }) {
-  const context = element("truth").getContext("2d", { willReadFrequently: true });
-  context.drawImage(video, 0, 0, width, height);
-  const { data } = context.getImageData(0, 0, width, height);
-  const frame = new Float32Array(width * height * 3);
-  for (let at = 0; at < frame.length; at++) frame[at] = data[at + ((at / 3) | 0)] / 255;
-  return frame;
-}
+let model = null;
+let source = null; // The last one chosen, to replay it.
+let playback = null; // The one that plays or is paused, if any.
+let score = new Score();
 
-function draw(id, frame) {
-  const image = new ImageData(element(id).width, element(id).height);
-  image.data.fill(255);
-  for (let at = 0; at < frame.length; at++) image.data[at + ((at / 3) | 0)] = 255 * frame[at];
-  element(id).getContext("2d").putImageData(image, 0, 0);
-}
+const chosenView = () => document.querySelector("[name=view]:checked").value;
 
-function psnr(a, b) {
-  const squares = a.reduce((sum, value, at) => sum + (value - b[at]) ** 2, 0);
-  return (-10 * Math.log10(Math.max(squares / a.length, 1e-6))).toFixed(1);
-}
-
-/** Predicts each frame as it is shown, before the model gets to see it. */
-async function follow(predictor) {
-  let last = null;
-  video.addEventListener("emptied", () => (last = null));
-  for (;;) {
-    const shown = await new Promise((done) => video.requestVideoFrameCallback((_, is) => done(is)));
-    // A file waits for the model. A camera does not, so some of its frames may pass unseen.
-    if (!video.srcObject) video.pause();
-    const missed = last ? shown.presentedFrames - last.number - 1 : 0;
-    if (!last) predictor.reset();
-    const earlier = last?.truth;
-    const truth = grab(predictor);
-    last = { truth, number: shown.presentedFrames };
-
-    const began = performance.now();
-    if (predictor.knowsMotion && missed > 0) await predictor.skip(missed);
-    const prediction = predictor.knowsMotion && (await predictor.predict());
-    await predictor.push(truth);
-    const time = (performance.now() - began).toFixed(1);
-    if (prediction) {
-      draw("prediction", prediction);
-      draw("error", prediction.map((value, at) => 4 * Math.abs(value - truth[at])));
-      const scores = `${psnr(prediction, truth)} dB, against ${psnr(earlier, truth)} dB for copying`;
-      say(`${predictor.accelerator}: ${time} ms per frame, ${scores}`);
+async function play(chosen) {
+  stop();
+  const [own, view] = [new Playback(), chosenView()];
+  [source, playback, score] = [chosen, own, new Score()];
+  display.clear("Opening…", source.name);
+  updateControls();
+  const lossRate = () => (view === "dropped" ? element("rate").value / 100 : 0);
+  const frames = own.frames(source, model, { predictsAll: view === "next", lossRate });
+  let milliseconds = 0;
+  try {
+    for await (const frame of frames) {
+      milliseconds += frame.milliseconds;
+      if (frame.prediction) score.add(frame);
+      display.showFrame(view, frame);
+      display.showScore(view, score);
+      display.showProgress(frame, milliseconds / frame.number, own.pace.speed, model.accelerator);
     }
-    if (video.paused && !video.ended) video.play().catch(() => {});
+  } catch (error) {
+    if (!own.isStopped) display.showProblem(error);
   }
+  if (!own.isStopped) stop();
 }
 
-function show(file, camera) {
-  video.srcObject?.getTracks().forEach((track) => track.stop());
-  URL.revokeObjectURL(video.src);
-  video.srcObject = camera;
-  if (file) video.src = URL.createObjectURL(file);
-  video.play().catch(() => {}); // The error event reports what matters.
+function stop() {
+  playback?.stop();
+  playback = null;
+  updateControls();
+}
+
+function updateControls() {
+  element("sources").disabled = !model;
+  element("transport").disabled = !source;
+  for (const id of ["pause", "forward", "stop"]) element(id).disabled = !playback;
+  element("pause").textContent = playback?.pace.isPaused ? "Play" : "Pause";
+  element("rate-text").textContent = `${element("rate").value}%`;
+  document.body.dataset.view = chosenView();
+}
+
+function on(id, event, action) {
+  element(id).addEventListener(event, (details) => {
+    action(details);
+    updateControls();
+  });
+}
+
+function connectControls() {
+  on("open", "click", () => element("file").click());
+  on("file", "change", ({ target }) => {
+    if (target.files[0]) play(fileSource(target.files[0]));
+    target.value = ""; // Otherwise, choosing the same file again would be no change.
+  });
+  on("camera", "click", () => play(cameraSource()));
+  on("sample", "click", () => play(sampleSource()));
+  on("pause", "click", () =>
+    playback.pace.isPaused ? playback.pace.resume() : playback.pace.pause(),
+  );
+  on("forward", "click", () => playback.pace.forward());
+  on("replay", "click", () => play(source));
+  on("stop", "click", () => {
+    stop();
+    display.clear(READY);
+  });
+  on("rate", "input", () => playback && (score = new Score()));
+  on("views", "change", () => {
+    const wouldStartCamera = source?.isLive && !playback;
+    if (source && !wouldStartCamera) play(source);
+  });
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    event.preventDefault();
+    if (model && event.dataTransfer.files[0]) play(fileSource(event.dataTransfer.files[0]));
+  });
 }
 
 async function main() {
-  const predictor = await loadPredictor("model.tflite");
-  for (const canvas of document.querySelectorAll("canvas")) {
-    Object.assign(canvas, { width: predictor.width, height: predictor.height });
+  connectControls();
+  updateControls();
+  const loaded = await loadPredictor("model.tflite");
+  if (![1, 3].includes(loaded.channels) || loaded.height < 2) {
+    throw new Error("model.tflite is not made for grey or colour pictures.");
   }
-  video.onerror = () => fail(new Error("This browser cannot play that file."));
-  video.onresize = () => {
-    for (const canvas of document.querySelectorAll("canvas")) {
-      canvas.style.aspectRatio = `${video.videoWidth} / ${video.videoHeight}`;
-    }
-  };
-  element("file").onchange = ({ target }) => target.files[0] && show(target.files[0], null);
-  element("camera").onclick = async () => {
-    try {
-      show(null, await navigator.mediaDevices.getUserMedia({ video: true }));
-    } catch (error) {
-      fail(error);
-    }
-  };
-  element("file").disabled = element("camera").disabled = false;
-  say(`Ready on ${predictor.accelerator}. Choose a video or the camera.`);
-  await follow(predictor);
+  model = loaded;
+  display.clear(READY);
+  updateControls();
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) play(sampleSource());
 }
 
-main().catch(fail);
+main().catch(display.showProblem);
