@@ -79,8 +79,8 @@ class ArrayCanvas:
         # One map has the N places of each pixel side by side, so that one call does all flows.
         (height, width), cells = self.size(before), self.size(flows)
         to_offset = np.array([[0, width / cells[1]], [height / cells[0], 0]]) / (2 * CELL)
-        offsets = cv2.transform(flows.reshape(cells[0], -1, 2), to_offset).reshape(flows.shape)
-        offsets = self.resize(offsets, (height, width)).reshape(height, -1, 2)
+        per_cell = cv2.transform(flows.reshape(cells[0], -1, 2), to_offset).reshape(flows.shape)
+        offsets = self.resize(per_cell, (height, width)).reshape(height, -1, 2)
         places = _places(height, width, flows.shape[2] // 2)
         early, late = (
             cv2.remap(image, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
