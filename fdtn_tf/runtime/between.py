@@ -20,13 +20,13 @@ from fdtn_tf.runtime.signatures import Arrays, Backend
 
 _CANVAS = ArrayCanvas()
 _ANY_FRAMES = Description("fdtn_between", context=2, frame_shape=None, renderer="warp")
-_SIZES_KEPT = 3  # Each size of frame needs an interpreter for every level.
+_SIZES_KEPT = 3  # Each size of frame needs an interpreter for every coarse level.
 
 
 def open_between(threads: int | None) -> Backend:
     """The signatures `coarse` and `fine`, which are the networks of `passes.measure`."""
     file = presets.BETWEEN / presets.TFLITE["cpu"]
-    shapes = _SIZES_KEPT * (passes.COARSE_LEVELS + 1)
+    shapes = _SIZES_KEPT * passes.COARSE_LEVELS
     return OpenModel(PerThread, file.read_bytes(), threads, file, shapes)
 
 
@@ -85,7 +85,8 @@ class Between:
 def _measure(model: Backend, before: np.ndarray, after: np.ndarray) -> passes.Passage[np.ndarray]:
     def run(signature: str, **inputs: np.ndarray) -> Arrays:
         batch = {name: values[None] for name, values in inputs.items()}
-        outputs = model(inputs["early"].shape)(signature, batch)
+        # The last two passes have the same cells, and so share an interpreter and its threads.
+        outputs = model(inputs["notes"].shape)(signature, batch)
         return {name: values[0] for name, values in outputs.items()}
 
     earlier, later = (passes.pyramid(_CANVAS, grey, white(grey.dtype)) for grey in (before, after))
