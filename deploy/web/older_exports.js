@@ -1,4 +1,4 @@
-// Migrates exports of formats 1 and 2, which have `start`, `observe` and `advance` but no `step`.
+// Migrates older exports, which have `start`, `observe` and `advance` but no `step`.
 import { Tensor } from "@litertjs/core";
 import { NEXT, deleteAll, stateAfter } from "./tensors.js";
 
