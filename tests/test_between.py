@@ -8,6 +8,8 @@ import pytest
 
 import fdtn_tf
 from fdtn_tf import FdtnError, presets
+from fdtn_tf.drawing.between import marks
+from fdtn_tf.drawing.opencv import ArrayCanvas
 from fdtn_tf.models import storage
 from fdtn_tf.runs import Run
 from tests.encoded import picture
@@ -64,6 +66,18 @@ def test_still_text_over_a_pan_stays_and_leaves_no_ghost(video):
     between = video.interpolate(frames[0], frames[2])
     assert np.mean(255 - between[mask > 128]) < 5
     assert psnr(between[190:230, 20:220], frames[1, 190:230, 20:220]) > 23
+
+
+def test_an_object_that_the_camera_follows_is_no_still_mark():
+    frames, thing = pan(2, 256, 448, (0, 12), 1)[..., 0] // 4, texture(24, 24)[..., :1]
+    background_flow = np.tile(np.float32([0, 12]), (64, 112, 1))
+
+    def marks_after(drift):
+        for frame, shift in zip(frames, (0, drift), strict=True):
+            frame[100:124, 200:224] = 130 + 125 * shifted(thing, 0, shift)[..., 0].clip(0, 1)
+        return marks.find(ArrayCanvas(), *frames, background_flow)
+
+    assert marks_after(0) is not None and marks_after(3) is None
 
 
 def test_the_ends_a_still_and_a_cut_are_real_frames(video):

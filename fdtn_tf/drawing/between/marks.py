@@ -14,6 +14,9 @@ _NOISE = 16
 # A mark also stands out by this many levels, within this many pixels. Plain ground that a fast
 # object crosses between the two frames does not.
 _LEAST_CONTRAST, _STROKE = 80, 2
+# An object that the camera follows is nearly still too. A true mark keeps its levels to within the
+# first number, on at least this share of the pixels within this many.
+_SAME, _LEAST_DENSITY, _CROWD = 4, 0.1, 7
 _LEAST_SHARE = 5e-4  # Of the frame. Fewer such pixels are chance.
 _RIM = 1  # Pixels around a mark that its soft edge may reach.
 _WEIGHT_ON_A_MARK = 0.01
@@ -25,11 +28,18 @@ def find(
     """The mask of what is the same in two greys although `flow` moves there, if anything is."""
     levels, size = canvas.levels, view.bounded_size(canvas, before)
     before, after = (levels.resize(levels.of(grey), size) for grey in (before, after))
-    change = levels.average(levels.distance(after, before), 1)
-    if_moved = levels.average(levels.distance(after, canvas.warp(before, flow)), 1)
-    marks = levels.exceeds(if_moved, levels.scale(change, _MARGIN, _NOISE))
+    change, moved = levels.distance(after, before), canvas.warp(before, flow)
+    allowed = levels.scale(levels.average(change, 1), _MARGIN, _NOISE)
+    suspects = levels.exceeds(levels.average(levels.distance(after, moved), 1), allowed)
+    if levels.share(suspects).item() < _LEAST_SHARE:
+        return None
+
     contrast = levels.minus(levels.grow(after, _STROKE), levels.erode(after, _STROKE))
-    marks = levels.lower(marks, levels.above(contrast, _LEAST_CONTRAST))
+    suspects = levels.lower(suspects, levels.above(contrast, _LEAST_CONTRAST))
+    certain = levels.minus(suspects, levels.above(change, _SAME))
+    crowded = levels.above(levels.average(certain, _CROWD), _LEAST_DENSITY * WHITE)
+    near_certain = levels.lower(levels.grow(certain, _RIM), levels.grow(crowded, _CROWD))
+    marks = levels.lower(suspects, near_certain)
     return marks if levels.share(marks).item() >= _LEAST_SHARE else None
 
 
