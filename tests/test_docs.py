@@ -1,5 +1,6 @@
 """The manual's examples run, and its links and flags exist."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -8,8 +9,12 @@ import textwrap
 import pytest
 from absl import flags
 
-from fdtn_tf import catalog
+import fdtn_tf
+from fdtn_tf import catalog, interpolators, layers, models
 from fdtn_tf.cli import evaluate, export, parsing, predict, retime, train
+from fdtn_tf.runtime.between import Between
+from fdtn_tf.runtime.predictor import Predictor
+from fdtn_tf.runtime.stream import Stream
 from tests.helpers import ROOT, pan, write_video
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("datasets/*/*.md")]
@@ -57,6 +62,23 @@ def test_commands_parse(monkeypatch):
                 COMMANDS[name],
                 shlex.split(arguments.replace("$data", "").split("|")[0], comments=True),
             )
+
+
+def test_the_reference_has_every_public_name_with_its_arguments():
+    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    for module in (fdtn_tf, layers, models, interpolators):
+        assert [name for name in module.__all__ if not re.search(rf"[`.]{name}[`(]", text)] == []
+    functions = [getattr(fdtn_tf, name) for name in fdtn_tf.__all__ if name.islower()]
+    for kind in (Predictor, Stream, Between):
+        members = inspect.getmembers(kind, inspect.isfunction)
+        functions += [member for name, member in members if not name.startswith("_")]
+    for function in functions:
+        arguments = [
+            "**" * (each.kind is each.VAR_KEYWORD) + each.name
+            for each in inspect.signature(function).parameters.values()
+            if each.name != "self"
+        ]
+        assert f"`{function.__name__}({', '.join(arguments)})`" in text
 
 
 def test_links_lead_to_files():
