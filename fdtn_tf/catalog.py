@@ -83,11 +83,11 @@ ARCHITECTURES = {
         "fdtn_tf.models.local_fdtn.losses:local_loss",
     ),
     "conv_pgp": Architecture(
-        "fdtn_tf.models.conv_pgp:ConvPGP", config.Settings, defaults={"batch_size": 8}
+        "fdtn_tf.models.conv_pgp:ConvPGP", config.BaselineOptions, defaults={"batch_size": 8}
     ),
     "vln": Architecture(
         "fdtn_tf.models.vln:VideoLadderNetwork",
-        config.Settings,
+        config.BaselineOptions,
         defaults={"batch_size": 4, "learning_rate": 1.5e-3},
     ),
     "dual_motion_gan": Architecture(

@@ -185,6 +185,15 @@ class FdtnOptions(StageOptions):
 
 
 @dataclasses.dataclass(frozen=True)
+class BaselineOptions(Settings):
+    """The variants of `conv_pgp` and `vln`."""
+
+    saturate: bool = setting(
+        False, "Flatten the output beyond black and white, which suits shapes on a black ground."
+    )
+
+
+@dataclasses.dataclass(frozen=True)
 class ScaleOptions(Settings):
     """The size of a network whose published form is too large for a CPU."""
 

@@ -23,11 +23,17 @@ class Experiment:
     flags: list[str]
     tests: Tests
     needs: tuple["Experiment", ...] = ()  # Those whose run folders its training reads.
+    start: "Experiment | None" = None  # Its first stage, whose steps and time count as its own.
 
     @property
     def name(self) -> str:
         """That of its folder, and of its row in the results."""
         return self.folder.name
+
+    def starting_from(self, start: "Experiment") -> "Experiment":
+        """This experiment as the second stage of `start`, whose best weights it begins with."""
+        flags = [*self.flags, f"--init_from={start.folder}"]
+        return dataclasses.replace(self, flags=flags, start=start)
 
     def result(self) -> Result | None:
         """None until it has been trained, and scored on the test data as it is now."""
@@ -38,6 +44,8 @@ class Experiment:
         record = self._read()
         if "flags" in record and record["flags"] == self.request(steps):
             return
+        if self.start:
+            self.start.train(steps)
         print(f"Training {self.name}", file=sys.stderr)
         before = _child_seconds()
         try:
@@ -49,6 +57,8 @@ class Experiment:
         config = run.read_config()
         network = catalog.resolve("fdtn_tf.models.storage:create")(config)
         size = {"parameters": network.count_params(), "steps": run.read_metrics()[-1]["step"]}
+        if self.start:
+            record["start"] = self.start._read()
         self._write(record | size | {"flags": self.request(steps), "scores": {}})
 
     def score(self) -> None:

@@ -16,6 +16,8 @@ EIC_WEIGHTS = 1, 0.1, 0.01
 STUDY_INTERPOLATOR, STUDY_WEIGHT = "super_slomo", 0.1
 STUDY_SEEDS = 1, 2, 3  # All other runs have seed 0, including those that chose the interpolator.
 STUDY_INPUTS = {"cues": "--motion_cues", "raw": "--nomotion_cues"}
+# A tenth of the default, at which the loss has bursts, above all without the cues.
+STUDY_CRITIC = "--adversarial_weight=0.0001"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +52,9 @@ def experiments(data: Data, runs: Path) -> list[Experiment]:
         digits = [f"--data_dir={data.mnist}"] if dataset.startswith("moving_mnist") else []
         tests = {dataset: [f"--dataset={dataset}", "--clips=1000", *digits]}
         add(name, f"{dataset}/{model}", tests, *digits, *flags)
+        if (first_stage := FLAGFILES / dataset / f"{model}_start.flags").exists():
+            start = Experiment(runs / f"{name}_start", [f"--flagfile={first_stage}", *digits], {})
+            plan[-1] = plan[-1].starting_from(start)
 
     def on_footage(**folders: str) -> Tests:
         whole = ["--dataset=videos", "--split=all"]
@@ -80,7 +85,7 @@ def experiments(data: Data, runs: Path) -> list[Experiment]:
     for weight, name in itertools.product(EIC_WEIGHTS, INTERPOLATORS):
         gan(gan_name(name, weight), interpolator=name, weight=weight)
     for seed, inputs in itertools.product(STUDY_SEEDS, STUDY_INPUTS):
-        pair = STUDY_INPUTS[inputs], f"--seed={seed}"
+        pair = STUDY_INPUTS[inputs], STUDY_CRITIC, f"--seed={seed}"
         gan(study_name(inputs, seed, eic=False), *pair)
         with_eic = study_name(inputs, seed, eic=True)
         gan(with_eic, *pair, interpolator=STUDY_INTERPOLATOR, weight=STUDY_WEIGHT)

@@ -20,9 +20,9 @@ class Results:
     """What has been measured so far, on any machine.
 
     Attributes:
-        runs: For each experiment its `flags`, `parameters`, `steps`, CPU `minutes`, and `scores` by
-            test set. A run with a `release` was made by that older release, and has only the
-            figures that its tables printed.
+        runs: For each experiment the `flags` of each stage of training, its `parameters`, `steps`,
+            CPU `minutes`, and `scores` by test set. A run with a `release` was made by that older
+            release, and has only the figures that its tables printed.
         baselines: For each test set, the scores of the methods that need no model.
     """
 
@@ -56,27 +56,29 @@ class Results:
                 method: _essentials(values, on_footage)
                 for method, values in summary["baselines"].items()
             }
+        stages = [result["start"], result] if "start" in result else [result]
         self.runs[name] = {
-            "flags": _portable(result["flags"]),
+            "flags": [_portable(stage["flags"]) for stage in stages],
             "parameters": result["parameters"],
-            "steps": result["steps"],
-            "minutes": round(result["cpu_seconds"] / 60, 1),
+            "steps": sum(stage["steps"] for stage in stages),
+            "minutes": round(sum(stage["cpu_seconds"] for stage in stages) / 60, 1),
             "scores": scores,
         }
 
     def has(self, experiment: Experiment) -> bool:
         """Whether its row was made with the flags that it has now, and has all its test sets."""
         row = self.runs.get(experiment.name, {})
-        same_flags = row.get("flags") == _portable(experiment.request())
+        stages = [experiment.start, experiment] if experiment.start else [experiment]
+        same_flags = row.get("flags") == [_portable(stage.request()) for stage in stages]
         return same_flags and experiment.tests.keys() <= row["scores"].keys()
 
 
 def _portable(flags: Sequence[str]) -> str:
-    """`flags` without the folders of the data, and with an interpolator's name for its path."""
+    """`flags` without the folders of the data, and with the names of other runs for their paths."""
     kept = []
     for flag in flags:
         name, _, value = flag.partition("=")
-        if name == "--interpolator":
+        if name in ("--interpolator", "--init_from"):
             kept.append(f"{name}={PurePath(value).name}")
         elif not name.endswith("_dir"):
             kept.append(flag)

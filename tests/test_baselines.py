@@ -1,6 +1,7 @@
 """The options of the baselines, and what runs that were stored without them keep."""
 
 import numpy as np
+import pytest
 import tensorflow as tf
 
 import fdtn_tf
@@ -9,6 +10,21 @@ from fdtn_tf.config import ExportConfig
 from fdtn_tf.exporting.export import export_network
 from fdtn_tf.models import backbone, storage
 from tests.helpers import pan, perturbed
+
+
+@pytest.mark.parametrize("arch", ["conv_pgp", "vln"])
+def test_an_output_is_linear_unless_it_is_told_to_saturate(arch):
+    linear, saturating = (
+        storage.create(catalog.configure(arch=arch, height=16, width=16, **option))
+        for option in ({}, {"saturate": True})
+    )
+    perturbed(linear, 0.1)
+    saturating.set_weights(linear.get_weights())
+    frames = tf.constant(np.float32([pan(2, 16, 16, channels=1)]) / 255)
+    free, flat = (network.rollout(frames, 1)["frame"].numpy() for network in (linear, saturating))
+    assert free.min() < -0.1 and free.max() > 1.1
+    expected = np.select([free < 0, free > 1], [free / 20, 1 + (free - 1) / 20], free)
+    np.testing.assert_allclose(flat, expected, rtol=1e-5, atol=1e-5)
 
 
 def test_the_gan_keeps_its_cues_and_its_size_unless_told_otherwise():

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from benchmarks import nowcast, peers
-from fdtn_tf import FdtnError
+from fdtn_tf import FdtnError, catalog
+from fdtn_tf.runs import Run
 from reproduce import experiment, plan, published, study, tables
 from reproduce.results import Results
 from tests.helpers import ROOT, pan, psnr, write_images
@@ -120,6 +121,23 @@ def test_results_have_no_paths_and_are_recognised_on_another_machine(tmp_path):
     assert not results.has(with_eic("there", kitti="drives"))
     results.update(here.name, on_ucf101(flags=here.request(steps=1)))
     assert not results.has(there)
+
+
+def test_a_first_stage_trains_first_and_counts_towards_the_cost(tmp_path, monkeypatch):
+    def train(command, *flags):
+        given = dict(flag.partition("=")[::2] for flag in flags)
+        run = Run(Path(given["--run_dir"]))
+        run.write_config(catalog.configure(arch="conv_pgp"))
+        run.write_metrics([{"step": 7}])
+        trained.append((run.folder.name, Path(given.get("--init_from", "")).name))
+
+    trained, name, results = [], "bouncing_ball_conv_pgp", Results()
+    monkeypatch.setattr(experiment, "_fdtn", train)
+    (run,) = (run for run in plan.experiments(plan.Data(), tmp_path) if run.name == name)
+    run.train()
+    assert trained == [(f"{name}_start", ""), (name, f"{name}_start")]
+    results.update(name, json.loads((run.folder / "result.json").read_text()))
+    assert results.runs[name]["steps"] == 14 and "/" not in str(results.runs)
 
 
 def test_a_damaged_file_of_results_is_named(tmp_path):

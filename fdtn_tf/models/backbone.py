@@ -48,6 +48,8 @@ class LearnedCues(Block):
         size = [(side + self.stride - 1) // self.stride for side in shape_of(before)[1:3]]
         hidden = self.fine(tf.concat(amplified(before, after), axis=3))
         features = self.coarse(images.resize(hidden, size))
+        # Bounded, as measured cues are. Unbounded ones let the GAN's loss run away.
+        features *= tf.math.rsqrt(1 + tf.reduce_mean(tf.square(features), axis=3, keepdims=True))
         return self.motions(features), features
 
 

@@ -4,9 +4,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from fdtn_tf.config import Settings
+from fdtn_tf.config import BaselineOptions
 from fdtn_tf.layers.base import Tensors, serializable
-from fdtn_tf.models.frame_by_frame import FrameByFrame
+from fdtn_tf.models.frame_by_frame import FrameByFrame, saturated
 from fdtn_tf.ops.shapes import shape_of
 
 _FACTORS, _MAPPINGS, _KERNEL = 36, 20, 11  # As in the FDTN authors' baseline.
@@ -17,13 +17,13 @@ _COORDINATE_GAIN = 0.1
 
 
 @serializable
-class ConvPGP(FrameByFrame[Settings]):
+class ConvPGP(FrameByFrame[BaselineOptions]):
     """A gated autoencoder: m = sigmoid(W (U x1 * V x2)), and x3 = V' (U x2 * W' m).
 
     U and V also see each pixel's coordinates, which is how the model can know of walls.
     """
 
-    options_type = Settings
+    options_type = BaselineOptions
 
     def create_layers(self) -> None:
         """The filters U, V and W, and the biases of the mapping units and the gates."""
@@ -46,7 +46,8 @@ class ConvPGP(FrameByFrame[Settings]):
         synthesis = self.v[:, :, : self.frame_shape[2]]
         gated = self._respond(later, self.u) * gates
         frame = tf.nn.conv2d_transpose(gated, synthesis, shape_of(later), _STRIDE)
-        return {}, {"frame": tf.ensure_shape(frame, later.shape)}
+        frame = tf.ensure_shape(frame, later.shape)
+        return {}, {"frame": saturated(frame) if self.options.saturate else frame}
 
     def _respond(self, frame: tf.Tensor, filters: tf.Tensor) -> tf.Tensor:
         height, width, channels = self.frame_shape

@@ -8,6 +8,17 @@ from fdtn_tf.models.network import Options
 
 # Bounded, so that no length of rollout overflows, but with room for gradients near black and white.
 _FED_BACK_RANGE = -0.25, 1.25
+_LEAK = 0.05  # The slope beyond black and white. With none, a model that went dark would stay so.
+
+
+def saturated(frame: tf.Tensor) -> tf.Tensor:
+    """`frame` within [0, 1], and nearly flat outside.
+
+    A linear output has to hit black exactly, and what it misses by is fed back. With this, any
+    value below zero will do.
+    """
+    clipped = tf.clip_by_value(frame, 0.0, 1.0)
+    return clipped + _LEAK * (frame - clipped)
 
 
 class FrameByFrame(FramePredictor[Options]):

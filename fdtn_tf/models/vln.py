@@ -3,10 +3,10 @@
 import keras
 import tensorflow as tf
 
-from fdtn_tf.config import Settings
+from fdtn_tf.config import BaselineOptions
 from fdtn_tf.layers.base import Block, Tensors, conv, serializable
 from fdtn_tf.models.conv_lstm import ConvLSTM
-from fdtn_tf.models.frame_by_frame import FrameByFrame
+from fdtn_tf.models.frame_by_frame import FrameByFrame, saturated
 from fdtn_tf.ops import images
 
 _CHANNELS = 28, 58, 90  # From the finest level to the coarsest, as in the paper.
@@ -26,13 +26,13 @@ class Residual(Block):
 
 
 @serializable
-class VideoLadderNetwork(FrameByFrame[Settings]):
+class VideoLadderNetwork(FrameByFrame[BaselineOptions]):
     """Three levels, each joined from encoder to decoder by a ConvLSTM and by a plain shortcut.
 
     The state also holds each level's `memory` of all frames but the newest.
     """
 
-    options_type = Settings
+    options_type = BaselineOptions
 
     def create_layers(self) -> None:
         """Each level's encoder, ConvLSTM and decoder, and a head for blocks of 2×2 pixels."""
@@ -63,7 +63,8 @@ class VideoLadderNetwork(FrameByFrame[Settings]):
         for level, rung in zip(self.decoder[-2::-1], rungs[-2::-1], strict=True):
             hidden = level(tf.concat([images.resize(hidden, rung.shape[1:3]), rung], axis=3))
         height, width, _ = self.frame_shape
-        return memory, {"frame": tf.nn.depth_to_space(self.pixels(hidden), 2)[:, :height, :width]}
+        frame = tf.nn.depth_to_space(self.pixels(hidden), 2)[:, :height, :width]
+        return memory, {"frame": saturated(frame) if self.options.saturate else frame}
 
     def _climb(self, hidden: tf.Tensor, state: Tensors) -> tuple[Tensors, list[tf.Tensor]]:
         """The new memory, and each level's two lateral connections side by side."""
