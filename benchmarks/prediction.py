@@ -1,14 +1,16 @@
 """`predict` through each kind of source, and streams at each size."""
 
 import functools
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 import fdtn_tf
 from benchmarks import inputs
 from benchmarks.timing import milliseconds, table
-from fdtn_tf import presets
+from fdtn_tf import catalog, presets
 from fdtn_tf.config import ExportConfig
+from fdtn_tf.data.moving_mnist_64 import printed_digits
 from fdtn_tf.exporting.export import export_model
 from fdtn_tf.runtime.stream import Stream
 
@@ -26,6 +28,8 @@ _SIZES = (40, 40), (240, 320), (480, 854), (1080, 1920), (2160, 3840)
 def run(scratch: Path) -> None:
     header = "Model", "Batch × size × steps", "Preset", ".tflite", "Run folder", "SavedModel"
     table("`predict` on a full context (ms)", header, _sources(scratch))
+    header = "Clips", "Median", "Mean", "Slowest"
+    table("One clip through `predict` of `moving_mnist_64`, 10 steps (ms)", header, _objects())
     header = "Format", "KB", *(f"{height}×{width}" for height, width in _SIZES)
     table("`push` and `predict` of a `video` stream (ms)", header, _streams(scratch))
 
@@ -44,6 +48,17 @@ def _sources(scratch: Path) -> Iterator[tuple]:
                 milliseconds(functools.partial(p.predict, clips, steps), 0.5) for p in predictors
             ]
             yield name, f"{batch} × {height}×{width} × {steps}", *times
+
+
+def _objects() -> Iterator[tuple]:
+    """The search for objects ends early where they explain the clip, so the clip sets the time."""
+    predictor = fdtn_tf.load("moving_mnist_64")
+    data = catalog.configure(dataset="moving_mnist_64", batch_size=100).data
+    digits = printed_digits(data, "test").batch(0, 0, range(data.batch_size))[:, : data.context]
+    scene = inputs.frames(data.context, *data.frame_shape)[None]
+    for name, clips in (("100 of two digits", digits), ("A scene with no rigid objects", scene)):
+        times = [milliseconds(functools.partial(predictor.predict, c, 10), 0.03) for c in clips]
+        yield name, statistics.median(times), statistics.mean(times), max(times)
 
 
 def _streams(scratch: Path) -> Iterator[tuple]:

@@ -39,7 +39,7 @@ def _rows() -> Iterator[tuple]:
         )
         shape = [plain.data.batch_size, plain.data.clip_length, *plain.data.frame_shape[:2]]
         without = step_milliseconds(plain)
-        if row.interpolates:
+        if row.interpolates or row.own_loss_only:
             yield arch, shape, without, "", ""
         else:
             with_eic = step_milliseconds(cycle)

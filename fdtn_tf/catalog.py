@@ -23,9 +23,12 @@ class Architecture:
 
     factory: Reference  # A `Network` class.
     options: type[config.Settings]
-    auxiliary: Reference | None = None  # A loss of its own: (network, outputs, clips) -> scalar.
+    # A loss of its own: (network, outputs, clips) -> scalar. One that keeps a state is a class,
+    # and its instances are Keras layers made from the network, which checkpoints then hold.
+    auxiliary: Reference | None = None
     adversary: str = "fdtn_tf.training.adversarial:FrameAdversary"  # For `adversarial_weight`.
     interpolates: bool = False
+    own_loss_only: bool = False  # Whether `auxiliary` is its whole loss.
     gains_from_eic: bool = False  # As measured. Only then is EIC on by default, on footage.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
@@ -81,6 +84,13 @@ ARCHITECTURES = {
         "fdtn_tf.models.local_fdtn:LocalFDTN",
         config.LocalOptions,
         "fdtn_tf.models.local_fdtn.losses:local_loss",
+    ),
+    "fdtn_objects": Architecture(
+        "fdtn_tf.models.object_fdtn:ObjectFDTN",
+        config.ObjectOptions,
+        "fdtn_tf.models.object_fdtn.losses:TrackLoss",
+        own_loss_only=True,
+        defaults={"batch_size": 16, "optimizer": "muon", "learning_rate": 0.01},
     ),
     "conv_pgp": Architecture(
         "fdtn_tf.models.conv_pgp:ConvPGP", config.BaselineOptions, defaults={"batch_size": 8}

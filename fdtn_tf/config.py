@@ -132,7 +132,12 @@ class TrainingConfig(Settings):
     """How long and from where a run trains, and how often it validates."""
 
     train_steps: int = setting(3000, "Length of the run and of its cosine schedule.", least=1)
-    learning_rate: float = setting(3e-3, "Peak learning rate of Adam.", least=0)
+    learning_rate: float = setting(3e-3, "Peak learning rate.", least=0)
+    optimizer: str = setting(
+        "adam",
+        "muon orthogonalises the steps of dense layers, and is AdamW for all other weights.",
+        choices=("adam", "muon"),
+    )
     seed: int = setting(0, "Seed of the weights and the data.", least=0, most=2**32 - 1)
     interpolator: str = setting("none", "For the EIC loss: default, none, a SavedModel or a run.")
     init_from: str = setting("", "Start from the weights of this preset or run folder.")
@@ -168,8 +173,9 @@ class FdtnOptions(StageOptions):
     transform_input: str = setting(
         "frame",
         "What the Transform Model sees: the frame predicted with unchanged motion, its change"
-        " from the current frame, per-axis profiles (needs velocity), or R itself, to denoise it.",
-        choices=("frame", "change", "profiles", "phase"),
+        " from the current frame, per-axis profiles or only their fronts (both need velocity), or"
+        " R itself, to denoise it.",
+        choices=("frame", "change", "profiles", "fronts", "phase"),
     )
     transform_units: int = setting(96, "Hidden units of a dense Transform Model.", least=1)
     velocity: bool = setting(False, "Reduce R to a velocity and shift by a clean phase ramp.")
@@ -178,10 +184,28 @@ class FdtnOptions(StageOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.transform_input == "profiles" and not self.velocity:
-            raise mismatch("transform_input=profiles", "velocity=true", "velocity=false")
+        if self.sees_profiles and not self.velocity:
+            raise mismatch(
+                f"transform_input={self.transform_input}", "velocity=true", "velocity=false"
+            )
         if self.transform_input == "phase" and self.velocity:
             raise mismatch("transform_input=phase", "velocity=false", "velocity=true")
+
+    @property
+    def sees_profiles(self) -> bool:
+        """Whether the Transform Model reads each axis by itself."""
+        return self.transform_input in ("profiles", "fronts")
+
+
+@dataclasses.dataclass(frozen=True)
+class ObjectOptions(Settings):
+    """The sizes of `fdtn_objects`."""
+
+    objects: int = setting(2, "The most objects that a clip has.", least=1, most=8)
+    # The same setting as that of the data: the Transform Model has outputs for each of its steps.
+    horizon: int = setting(DataConfig.horizon, "Frames predicted in training.", least=1, most=32)
+    track_units: int = setting(76, "Width of the Transform Model that reads tracks.", least=1)
+    replayed_tracks: int = setting(1024, "Remembered tracks that each step learns from.", least=1)
 
 
 @dataclasses.dataclass(frozen=True)

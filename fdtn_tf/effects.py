@@ -57,3 +57,20 @@ def check_training_flags(given: Mapping[str, Any], config: RunConfig) -> None:
     for flag, (is_off, reason) in conditions.items():
         if is_off and flag in given and given[flag] != defaults[flag]:
             raise FdtnError(f"--{flag} has no effect {reason}.")
+    if row.own_loss_only and loss.auxiliary_weight:
+        _check_no_pixel_terms(config)
+
+
+def _check_no_pixel_terms(config: RunConfig) -> None:
+    loss = config.loss
+    terms = {
+        "adversarial_weight": loss.adversarial_weight,
+        "ssim_weight": loss.ssim_weight,
+        "tv_weight": loss.tv_weight,
+        "eic_weight": loss.eic_weight and config.training.interpolator != "none",
+    }
+    for flag, is_on in terms.items():
+        if is_on:
+            raise FdtnError(
+                f"--{flag} has no effect on {config.arch}, which learns from its own loss alone."
+            )

@@ -15,7 +15,7 @@ from fdtn_tf.config import FORMAT_1_LOCAL, RunConfig
 from fdtn_tf.errors import FdtnError, check_version, mismatch
 from fdtn_tf.seen import Seen
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _LOCK_FILE = ".lock"
 

@@ -68,6 +68,7 @@ def experiments(data: Data, runs: Path) -> list[Experiment]:
     generated("morse", "morse", "preset")
     generated("morse_no_transform", "morse", "preset", "--notransform_model")
     generated("moving_mnist_64", "moving_mnist_64", "fdtn_local")
+    generated("moving_mnist_64_fdtn_objects", "moving_mnist_64", "preset")
     if not data.footage:
         return plan
 

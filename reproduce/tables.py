@@ -101,8 +101,9 @@ def _ablations(results: Results) -> Rows:
 
 def _standard(results: Results) -> Rows:
     yield "Model", "MSE", "MAE", "SSIM", *_COST
-    for row in _scored(results, ["moving_mnist_64"], "moving_mnist_64"):
-        label = row.label(row.name.replace("moving_mnist_64", "fdtn_local"))
+    models = {"moving_mnist_64_fdtn_objects": "fdtn_objects", "moving_mnist_64": "fdtn_local"}
+    for row in _scored(results, list(models), "moving_mnist_64"):
+        label = row.label(models.get(row.name, row.name))
         errors = (f"{row.scores[metric]:.1f}" for metric in ("frame_mse", "frame_mae"))
         yield label, *errors, f"{row.scores['ssim']:.3f}", *row.cost
 

@@ -94,8 +94,12 @@ def bouncing_squares():
 
 @pytest.mark.parametrize(
     "options",
-    [{"arch": "fdtn_conv"}, {"arch": "fdtn_fc", "velocity": True, "transform_input": "profiles"}],
-    ids=["as_published", "as_in_the_presets"],
+    [
+        {"arch": "fdtn_conv"},
+        {"arch": "fdtn_fc", "velocity": True, "transform_input": "profiles"},
+        {"arch": "fdtn_fc", "velocity": True, "transform_input": "fronts"},
+    ],
+    ids=["as_published", "profiles", "fronts"],
 )
 def test_a_transform_model_learns_to_bounce(options):
     schedule = {"horizon": 1, "train_steps": 100, "learning_rate": 0.02}

@@ -11,15 +11,19 @@ def test_the_public_layers_work_and_serialise_in_a_users_model(tmp_path):
     h0, h1 = layers.FourierTransform()(first), layers.FourierTransform()(second)
     r = layers.MirrorTransformations()(layers.PhaseDifference()(h0, h1), weights)
     third = layers.InverseFourierTransform((12, 10))(layers.PhaseAddition()(h1, r))
-    model = keras.Model([first, second, weights], [third, layers.LocationConv2D(2, 3)(third)])
+    outputs = [third, layers.LocationConv2D(2, 3)(third), layers.PhaseCorrelation((12, 10))(h0, h1)]
+    model = keras.Model([first, second, weights], outputs)
     assert {type(layer).__name__ for layer in model.layers} >= set(layers.__all__)
     perturbed(model).save(tmp_path / "own.keras")
 
     frame = np.random.default_rng(0).random((1, 12, 10, 1), np.float32)
     inputs = [frame, np.roll(frame, (1, 2), (1, 2)), np.float32([[0, 1, 0, 0]])]
-    moved, features = keras.saving.load_model(tmp_path / "own.keras")(inputs)
+    moved, features, correlation = keras.saving.load_model(tmp_path / "own.keras")(inputs)
     np.testing.assert_allclose(moved, np.roll(frame, (0, 4), (1, 2)), atol=1e-4)
     np.testing.assert_array_equal(features, model(inputs)[1])
+    peak = np.zeros_like(frame)
+    peak[0, 1, 2] = 1
+    np.testing.assert_allclose(correlation, peak, atol=1e-3)
 
 
 def test_location_convolution_adds_a_constant_and_two_ramps():

@@ -6,6 +6,7 @@ from fdtn_tf.layers.phase import (
     InverseFourierTransform,
     MirrorTransformations,
     PhaseAddition,
+    PhaseCorrelation,
     PhaseDifference,
 )
 
@@ -15,5 +16,6 @@ __all__ = [
     "LocationConv2D",
     "MirrorTransformations",
     "PhaseAddition",
+    "PhaseCorrelation",
     "PhaseDifference",
 ]

@@ -27,3 +27,8 @@ def conv(filters: int, kernel: int, last: bool = False, **kwargs: Any) -> keras.
         kernel_initializer="zeros" if last else "he_uniform",
         **kwargs,
     )
+
+
+def silu(values: tf.Tensor) -> tf.Tensor:
+    """x · sigmoid(x). TensorFlow's own has a custom gradient, which a SavedModel warns about."""
+    return values * tf.sigmoid(values)

@@ -66,6 +66,30 @@ class PhaseDifference(keras.layers.Layer):
 
 
 @serializable
+class PhaseCorrelation(keras.layers.Layer):
+    """The spectra of an earlier and a later frame to a map with a peak for each motion.
+
+    Args:
+        size: `(H, W)` of the frames.
+        whitening: The cross-power spectrum is divided by this power of its magnitude. 1 gives the
+            inverse transform of Eq. 1's R, whose peaks are sharpest. 0 gives the plain
+            cross-correlation, which noise disturbs least.
+    """
+
+    def __init__(self, size: Size, whitening: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.size, self.whitening = (size[0], size[1]), whitening
+
+    def call(self, earlier: Spectrum, later: Spectrum) -> tf.Tensor:
+        """`[B, H, W, C]`. What has moved by `(dy, dx)` peaks at `(dy mod H, dx mod W)`."""
+        return fourier.phase_correlation(earlier, later, self.size, self.whitening)
+
+    def get_config(self) -> dict[str, Any]:
+        """The arguments, for Keras's serialisation."""
+        return super().get_config() | {"size": self.size, "whitening": self.whitening}
+
+
+@serializable
 class PhaseAddition(keras.layers.Layer):
     """Eq. 2: a spectrum and a transformation R to the next spectrum."""
 

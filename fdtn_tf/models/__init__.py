@@ -6,6 +6,7 @@ from fdtn_tf.models.dual_motion_gan import DualMotionGAN
 from fdtn_tf.models.fdtn import ConvFDTN, DenseFDTN
 from fdtn_tf.models.frame_by_frame import FrameByFrame
 from fdtn_tf.models.local_fdtn import LocalFDTN
+from fdtn_tf.models.object_fdtn import ObjectFDTN
 from fdtn_tf.models.vln import VideoLadderNetwork
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "FrameByFrame",
     "FramePredictor",
     "LocalFDTN",
+    "ObjectFDTN",
     "VideoLadderNetwork",
 ]

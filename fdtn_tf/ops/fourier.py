@@ -14,16 +14,27 @@ from fdtn_tf.ops.images import pieces
 from fdtn_tf.ops.kernels.reference import Spectrum
 
 Size = tuple[int, int]  # Height and width.
+_LEAST_POWER = 1e-3  # A weaker frequency is mostly rounding error, which whitening must not lift.
 
 
 def forward(frames: tf.Tensor) -> Spectrum:
     """The spectrum of `frames` `[B, H, W, C]`."""
-    return kernels.current().rfft2(tf.transpose(frames, [0, 3, 1, 2]))
+    return kernels.current().rfft2(_with_channels_moved(frames, 3, 1))
 
 
 def inverse(h: Spectrum, size: Size) -> tf.Tensor:
     """The frames `[B, H, W, C]` of a spectrum."""
-    return tf.transpose(kernels.current().irfft2(h, size), [0, 2, 3, 1])
+    return _with_channels_moved(kernels.current().irfft2(h, size), 1, 3)
+
+
+def _with_channels_moved(values: tf.Tensor, source: int, destination: int) -> tf.Tensor:
+    values = tf.convert_to_tensor(values)
+    order = [axis for axis in range(4) if axis != source]
+    order.insert(destination, source)
+    if values.shape[source] == 1 and values.shape[1:].is_fully_defined():
+        # TFLite's converter fails on some loops in which arithmetic follows a transpose.
+        return tf.reshape(values, [-1, *(values.shape[axis] for axis in order[1:])])
+    return tf.transpose(values, order)
 
 
 def phase_difference(
@@ -48,6 +59,16 @@ def phase_addition(h: Spectrum, r: Spectrum) -> Spectrum:
     """Eq. 2: each frequency of `h`, rotated by R."""
     (real, imag), (cos, sin) = h, r
     return cos * real - sin * imag, sin * real + cos * imag
+
+
+def phase_correlation(h0: Spectrum, h1: Spectrum, size: Size, whitening: float) -> tf.Tensor:
+    """The inverse transform `[B, H, W, C]` of the cross-power over its magnitude ** `whitening`."""
+    real, imag = cross_power(h0, h1)
+    if whitening:
+        # Backends have fast forms of exp and log, but not of a power.
+        gain = tf.exp(-whitening / 2 * tf.math.log(real * real + imag * imag + _LEAST_POWER**2))
+        real, imag = gain * real, gain * imag
+    return inverse((real, imag), size)
 
 
 def cross_power(h0: Spectrum, h1: Spectrum) -> Spectrum:

@@ -28,6 +28,13 @@ def phase_ramp(shift: tf.Tensor, size: Size) -> Spectrum:
     return fourier.phase_addition((tf.cos(column), tf.sin(column)), (tf.cos(row), tf.sin(row)))
 
 
+def peak_shift(correlation: tf.Tensor) -> tf.Tensor:
+    """The whole shift at the peak of each `correlation` `[B, H, W, 1]`, modulo H and W."""
+    _, height, width, _ = correlation.shape
+    index = tf.argmax(tf.reshape(correlation, [-1, height * width]), axis=1, output_type=tf.int32)
+    return tf.cast(tf.stack([index // width, index % width], axis=1), tf.float32)
+
+
 def coarse_shift(r: Spectrum, size: Size) -> tf.Tensor:
     """The shift that the lowest frequency of each axis shows.
 

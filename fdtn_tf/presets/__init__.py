@@ -6,7 +6,7 @@ from pathlib import Path
 from fdtn_tf.files import user_path
 
 FOLDER = Path(__file__).parent
-PREDICTORS = ("video", "moving_mnist", "bouncing_ball", "morse")
+PREDICTORS = ("video", "moving_mnist", "moving_mnist_64", "bouncing_ball", "morse")
 INTERPOLATOR = FOLDER / "interpolator"
 BETWEEN = FOLDER / "between"  # The network of `Predictor.interpolate`.
 TFLITE = {"cpu": "cpu.tflite", "gpu": "gpu.tflite"}

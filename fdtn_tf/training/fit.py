@@ -1,6 +1,7 @@
 """The training loop: it fills a run folder, and resumes from one."""
 
 import contextlib
+import functools
 import math
 import time
 from collections.abc import Iterator
@@ -20,6 +21,14 @@ from fdtn_tf.training.distribute import Cluster
 from fdtn_tf.training.recorder import Recorder, check_finite
 from fdtn_tf.training.result import TrainingResult
 from fdtn_tf.training.trainer import Trainer
+
+_OPTIMIZERS = {
+    "adam": functools.partial(keras.optimizers.Adam, beta_2=0.99, epsilon=1e-9),
+    # Muon's steps never shrink with the gradient, so only the decay bounds the weights.
+    "muon": functools.partial(
+        keras.optimizers.Muon, adam_beta_2=0.99, epsilon=1e-9, weight_decay=0.05
+    ),
+}
 
 
 def create_trainer(config: RunConfig, cluster: Cluster | None = None) -> Trainer:
@@ -43,9 +52,13 @@ def create_trainer(config: RunConfig, cluster: Cluster | None = None) -> Trainer
         network, adversary = storage.create(config), None
         if config.loss.adversarial_weight:
             adversary = catalog.resolve(row.adversary)(network)
+        if isinstance(auxiliary, type):
+            auxiliary = auxiliary(network)
         has_gaps = catalog.dataset(config.data.dataset).has_fields
-        trainer = Trainer(network, config.loss, auxiliary, interpolate, adversary, has_gaps)
-        trainer.compile(optimizer=keras.optimizers.Adam(schedule, beta_2=0.99, epsilon=1e-9))
+        trainer = Trainer(
+            network, config.loss, auxiliary, interpolate, adversary, has_gaps, row.own_loss_only
+        )
+        trainer.compile(optimizer=_OPTIMIZERS[training.optimizer](schedule))
         trainer.optimizer.build(trainer.trainable_weights)
     return trainer
 

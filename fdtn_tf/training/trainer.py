@@ -30,6 +30,8 @@ class Trainer(keras.Model):
         interpolate: A frozen interpolator, which switches the EIC loss on.
         adversary: Critics, which switch the adversarial term on. They train in the same steps.
         has_gaps: Whether a predictor's targets can be NaN, which then counts in no term.
+        own_loss_only: Whether `auxiliary`, unless its weight is 0, is the whole loss. Training
+            then draws no frames, and gives it no outputs.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Trainer(keras.Model):
         interpolate: Interpolate | None = None,
         adversary: FrameAdversary | None = None,
         has_gaps: bool = False,
+        own_loss_only: bool = False,
     ) -> None:
         super().__init__()
         self.network = network
@@ -48,6 +51,7 @@ class Trainer(keras.Model):
         self.interpolate = interpolate if config.eic_weight else None
         self.adversary = adversary
         self.has_gaps = has_gaps
+        self.own_loss_only = own_loss_only
         self.built = True
 
     def train_step(self, clips: tf.Tensor) -> Tensors:
@@ -101,6 +105,10 @@ class Trainer(keras.Model):
         """Each term without its weight, and as `loss` their weighted sum (EIC's Eq. 3 and 6)."""
         config = self.config
         seen, truth = self.network.split(clips)
+        if self.own_loss_only and self.auxiliary:
+            whole, _ = self._without_gaps(clips, tf.zeros_like(truth))
+            auxiliary = self.auxiliary(self.network, {}, whole)
+            return {"loss": config.auxiliary_weight * auxiliary, "auxiliary_loss": auxiliary}
         outputs = self.network.rollout(seen, truth.shape[1], seed)
         frames = outputs["frame"]
         terms = {"error": (1.0, self._error(frames, clips))}

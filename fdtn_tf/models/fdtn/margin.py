@@ -3,7 +3,7 @@
 import keras
 import tensorflow as tf
 
-from fdtn_tf.layers.base import Block
+from fdtn_tf.layers.base import Block, silu
 
 _DEPTH_PER_MARGIN = 3  # It looks this many times as far into the frame as it continues it.
 
@@ -20,9 +20,9 @@ class MarginModel(Block):
         self.depth = _DEPTH_PER_MARGIN * margin
         self.network = keras.Sequential(
             [
-                keras.layers.Conv2D(32, (3, self.depth), activation=_silu),
-                keras.layers.Conv2D(32, (3, 1), activation=_silu),
-                keras.layers.Conv2D(32, 1, activation=_silu),
+                keras.layers.Conv2D(32, (3, self.depth), activation=silu),
+                keras.layers.Conv2D(32, (3, 1), activation=silu),
+                keras.layers.Conv2D(32, 1, activation=silu),
                 keras.layers.Conv2D(margin, 1, kernel_initializer="zeros"),
             ]
         )
@@ -46,8 +46,3 @@ class MarginModel(Block):
         beyond = self.network(tf.pad(images, [[0, 0], [2, 2], [0, 0], [0, 0]]))
         # Scaled by the edge's own pixel, so that an empty edge stays exactly empty.
         return tf.reshape(beyond, [-1, channels, height, beyond.shape[-1]]) * strip[..., -1:]
-
-
-def _silu(values: tf.Tensor) -> tf.Tensor:
-    # TensorFlow's own has a custom gradient, which a SavedModel warns about when it is loaded.
-    return values * tf.sigmoid(values)

@@ -62,8 +62,9 @@ class FDTN(FramePredictor[FdtnOptions]):
         if options.transform_model:
             if options.transform_input == "phase":
                 self.denoise = transform.PhaseDenoiser(self.head, self.size)
-            elif options.transform_input == "profiles":
-                self.steer = transform.ProfileTransform(self.head)
+            elif options.sees_profiles:
+                fronts = options.transform_input == "fronts"
+                self.steer = transform.ProfileTransform(self.head, fronts)
             else:
                 self.steer = self.head(len(transform.MIRROR_SIGNS))
 
@@ -163,7 +164,7 @@ class FDTN(FramePredictor[FdtnOptions]):
     def _mirror_logits(self, state: Tensors) -> tf.Tensor:
         """Shows the Transform Model its `transform_input`."""
         assert self.steer
-        if self.options.transform_input == "profiles":
+        if self.options.sees_profiles:
             return self.steer(state["canvas"], self.motion.velocity(state))
         seen = self._move(state, 1.0)["canvas"]  # The next frame, were the motion to stay.
         if self.options.transform_input == "change":

@@ -48,10 +48,15 @@ def _readout(outputs: int) -> keras.layers.Layer:
 
 
 class ProfileTransform(Block):
-    """Logits `[B, 4]` of the mirrors, from a frame's profile and the speed along each axis."""
+    """Logits `[B, 4]` of the mirrors, from a frame's profile and the speed along each axis.
 
-    def __init__(self, head: Head) -> None:
+    With `fronts` it sees only how far the profile reaches in the direction of travel. That is the
+    same for any shape, so a rare one, such as a digit with a stray speck, cannot mislead it.
+    """
+
+    def __init__(self, head: Head, fronts: bool) -> None:
         super().__init__()
+        self.fronts = fronts
         self.heads = [head(1), head(1)]
 
     def call(self, frame: tf.Tensor, velocity: tf.Tensor) -> tf.Tensor:
@@ -63,7 +68,12 @@ class ProfileTransform(Block):
             # Read in the direction of travel, both edges look alike.
             backward = tf.cast(speed < 0, tf.float32)
             profile += backward * (tf.reverse(profile, [1]) - profile)
-            features = tf.concat([profile, tf.tanh(_STEEPNESS * profile), tf.abs(speed)], axis=1)
+            if self.fronts:
+                at_or_beyond = profile @ np.tri(profile.shape[1], dtype=np.float32)
+                seen = [tf.tanh(_STEEPNESS * at_or_beyond)]
+            else:
+                seen = [profile, tf.tanh(_STEEPNESS * profile)]
+            features = tf.concat([*seen, tf.abs(speed)], axis=1)
             logits.append(head(tf.reshape(features, [-1, 1, features.shape[1], 1])))
         # Each axis's logit counts for the mirrors that reverse it, and against the others.
         return tf.concat(logits, axis=1) @ (-_LOGIT_GAIN * MIRROR_SIGNS.T)
