@@ -16,7 +16,7 @@ EIC_WEIGHTS = 1, 0.1, 0.01
 STUDY_INTERPOLATOR, STUDY_WEIGHT = "super_slomo", 0.1
 STUDY_SEEDS = 1, 2, 3  # All other runs have seed 0, including those that chose the interpolator.
 STUDY_INPUTS = {"cues": "--motion_cues", "raw": "--nomotion_cues"}
-# A hundredth of the default. At a tenth, the critics still cause bursts of the loss without cues.
+# A hundredth of the default. The critics cause bursts of the loss, which this makes smaller.
 STUDY_CRITIC = "--adversarial_weight=0.00001"
 
 
