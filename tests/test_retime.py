@@ -239,7 +239,7 @@ def test_a_url(fdtn, refusal, tmp_path):
         ("in.mkv --output=a.mp4 --encoder_option=crf", "NAME=VALUE"),
         ("in.mkv --output=a.mp4 --encoder_option=cfr=20", "no option cfr"),
         ("in.mkv --output=a.mp4 --encoder_option=preset=warp", "preset=warp"),
-        ("in.mkv --output=a.mp4 --fps=50 --model=bouncing_ball", "fixed frame size"),
+        ("in.mkv --output=a.mp4 --fps=50 --live --model=bouncing_ball", "fixed frame size"),
     ],
 )
 def test_a_mistake_gets_one_message_and_leaves_nothing(refusal, tmp_path, arguments, cause):

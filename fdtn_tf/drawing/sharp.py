@@ -6,8 +6,6 @@ a copy with twice the resolution that a long filter has made. That looks like La
 a fifth of the time.
 """
 
-import functools
-
 import numpy as np
 
 from fdtn_tf.drawing.canvas import Canvas, Image
@@ -19,21 +17,21 @@ _BRAKING_FRAMES = 1.0
 
 _REACH = 4  # Pixels on each side of a new sample.
 _TAPER = 1.2  # The width of the Lanczos window, relative to the filter's.
+_BOOST = 0.04  # Of fine detail, which makes up for sampling bilinearly between the half pixels.
 
 
-@functools.cache
-def _half_pixel_taps(boost: float) -> np.ndarray:
+def _half_pixel_taps() -> np.ndarray:
     places = np.arange(-_REACH, _REACH) + 0.5
     taps = np.sinc(places) * np.sinc(places / (_TAPER * _REACH))
-    return np.convolve(taps / taps.sum(), [-boost, 1 + 2 * boost, -boost]).astype(np.float32)
+    return np.convolve(taps / taps.sum(), [-_BOOST, 1 + 2 * _BOOST, -_BOOST]).astype(np.float32)
 
 
-def fine_luma(canvas: Canvas[Image], image: Image, boost: float = 0.04) -> Image:
-    """The luma of `image` at every half pixel, for `Canvas.warp_with_luma`.
+_TAPS = _half_pixel_taps()
 
-    The `boost` of fine detail makes up for sampling bilinearly between those half pixels.
-    """
-    return canvas.double(canvas.grey(image), _half_pixel_taps(boost))
+
+def fine_luma(canvas: Canvas[Image], image: Image) -> Image:
+    """The luma of `image` at every half pixel, for `Canvas.warp_with_luma`."""
+    return canvas.double(canvas.grey(image), _TAPS)
 
 
 def coming_to_rest(canvas: Canvas[Image], elapsed: Image) -> Image:

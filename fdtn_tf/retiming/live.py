@@ -9,6 +9,7 @@ from fdtn_tf.retiming.pace import Pace
 from fdtn_tf.retiming.repeats import Repeats
 from fdtn_tf.retiming.sink import Sink
 from fdtn_tf.retiming.source import Shot, Source
+from fdtn_tf.runtime.checks import checked_layers
 from fdtn_tf.runtime.predictor import Predictor
 
 # Seconds. Only the next frame can tell a frozen capture from a real stop, so this is kept short.
@@ -29,6 +30,7 @@ class Live:
         self._pace = Pace(self._period)
         self._repeats = Repeats(_LONGEST_FREEZE) if options.replace_repeats else None
         self._newest = sink.conform(source.first)  # The last shot that the stream has seen.
+        checked_layers(predictor.description, self._newest.frame)  # Before anything is written.
         self._stalled_to = -1  # The last slot that was written on the clock.
         self._late_since: float | None = None
 

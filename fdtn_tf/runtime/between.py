@@ -3,6 +3,7 @@
 import functools
 import numbers
 
+import cv2
 import numpy as np
 
 from fdtn_tf import presets
@@ -20,6 +21,7 @@ from fdtn_tf.runtime.signatures import Arrays, Backend
 
 _CANVAS = ArrayCanvas()
 _ANY_FRAMES = Description("fdtn_between", context=2, frame_shape=None, renderer="warp")
+_MEDIAN_CELLS = 5
 _SIZES_KEPT = 3  # Each size of frame needs an interpreter for every coarse level.
 
 
@@ -91,4 +93,7 @@ def _measure(model: Backend, before: np.ndarray, after: np.ndarray) -> passes.Pa
 
     earlier, later = (passes.pyramid(_CANVAS, grey, white(grey.dtype)) for grey in (before, after))
     coarse, fine = (functools.partial(run, name) for name in ("coarse", "fine"))
-    return passes.measure(_CANVAS, earlier, later, coarse, fine)
+    passage = passes.measure(_CANVAS, earlier, later, coarse, fine)
+    # Single cells that match by chance show as ripples, which the eye minds more than PSNR does.
+    planes = [cv2.medianBlur(plane, _MEDIAN_CELLS) for plane in cv2.split(passage.flow)]
+    return passage._replace(flow=cv2.merge(planes))

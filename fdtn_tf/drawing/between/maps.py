@@ -31,9 +31,8 @@ def maps_at(canvas: Canvas[Image], passage: Passage[Image], at: float) -> Maps[I
 
 def draw(canvas: Canvas[Image], maps: Maps[Image], before: Image, after: Image) -> Image:
     """The image between two of the canvas's images, of any size."""
-    # Where the two frames agree, their mean is as sharp as the truth without a boost of detail.
     early, late = (
-        canvas.warp_with_luma(image, sharp.fine_luma(canvas, image, boost=0), flow)
+        canvas.warp_with_luma(image, sharp.fine_luma(canvas, image), flow)
         for image, flow in zip((before, after), maps.flows, strict=True)
     )
     early_weight, late_weight = maps.weights

@@ -16,6 +16,8 @@ _QUARTERS, _NEIGHBOURS = 4, 9  # Of a cell.
 _MOST_TRUST = 4.0  # As a logit. The bound leaves some weight to a frame that alone has a pixel.
 # A flow that leads out of the frames leaves nothing unexplained, and would pass the test for cuts.
 _LEAST_OVERLAP = 0.5
+# Large frames are seen in finer detail here than in prediction, so fast motion leaves more of it.
+_UNRELATED_DETAIL = 0.68
 _LARGEST_LOGIT = 30.0
 
 
@@ -56,7 +58,7 @@ class FinePass(Block):
         return {
             "flow": tf.nn.depth_to_space(2 * vectors.weighted_sums(around, choices), 2),
             "trust": tf.nn.depth_to_space(trust, 2),
-            "related": overlaps * (1 - is_cut(moments, change, late)),
+            "related": overlaps * (1 - is_cut(moments, change, late, _UNRELATED_DETAIL)),
         }
 
 

@@ -17,19 +17,22 @@ _UNRELATED_CONTRAST = 0.56
 _FLASH = 0.06  # A change of mean brightness, 15 of 255 levels, that exposure control never makes.
 
 
-def is_cut(moments: tf.Tensor, change: tf.Tensor, later: tf.Tensor) -> tf.Tensor:
+def is_cut(
+    moments: tf.Tensor, change: tf.Tensor, later: tf.Tensor, unrelated: float = _UNRELATED_DETAIL
+) -> tf.Tensor:
     """`[B, 1, 1, 1]`: 1 for a cut or a flash, else 0.
 
     Args:
         moments: Those of `windows.phase_moments`, after the frames were aligned.
         change: The later frame minus the aligned earlier one, `[B, H, W, 1]`.
         later: The later frame.
+        unrelated: The share of unexplained detail that proves a cut by itself.
     """
     overall = images.mean(moments)
     unexplained, detail = windows.unexplained(overall) - _NOISE_POWER, windows.texture(overall)
     contrast = images.mean(tf.abs(later - images.mean(later)))
     # Each margin is positive where its test holds, so a minimum is "and" and a maximum is "or".
-    other_detail = unexplained - _UNRELATED_DETAIL * detail
+    other_detail = unexplained - unrelated * detail
     other_scene = tf.minimum(
         images.mean(tf.abs(change)) - _UNRELATED_CONTRAST * contrast,
         unexplained - _DOUBTFUL_DETAIL * detail,
