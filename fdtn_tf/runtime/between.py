@@ -46,7 +46,7 @@ class Between:
         self._greys = [_CANVAS.grey(images[0]) for images in self._images]
         self._passage = _measure(model, *self._greys)
 
-    @property
+    @functools.cached_property
     def is_related(self) -> bool:
         """False across a cut or a flash, and where nothing changes. Then nothing is blended."""
         before, after = self._greys

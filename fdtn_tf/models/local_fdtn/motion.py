@@ -23,7 +23,7 @@ _COARSE_PASSES = (3, 2), (3, 2), (2, 2), (1, 4)
 _FAINTEST_TEXTURE = 0.01  # Keeps noise in a flat window from counting as motion.
 _DAMPING = 0.02  # Along a straight edge no motion can be measured, and this keeps the step at 0.
 # What an untrained step does: it takes the pooled step whole, and mostly keeps its own result.
-FIRST_GAINS = np.array([1, 0], np.float32)
+_FIRST_GAINS = np.array([1, 0], np.float32)
 _FIRST_CHOICE = np.array([[0, 1, 0], [1, 3, 1], [0, 1, 0]], np.float32).ravel()
 
 
@@ -70,7 +70,7 @@ class PhaseStep(Block):
         steps, hidden = phase_steps(flow, moments)
         for layer in self.hidden:
             hidden = layer(hidden)
-        flow += vectors.weighted_sums(steps, self.gain(hidden) + FIRST_GAINS)
+        flow += vectors.weighted_sums(steps, self.gain(hidden) + _FIRST_GAINS)
         return among_neighbours(flow, self.choice(hidden))
 
 
