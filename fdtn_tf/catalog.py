@@ -29,7 +29,6 @@ class Architecture:
     adversary: str = "fdtn_tf.training.adversarial:FrameAdversary"  # For `adversarial_weight`.
     interpolates: bool = False
     own_loss_only: bool = False  # Whether `auxiliary` is its whole loss.
-    gains_from_eic: bool = False  # As measured. Only then is EIC on by default, on footage.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
@@ -57,7 +56,6 @@ class Dataset:
 TRIPLETS = {  # The defaults of every interpolator.
     "context": 2,
     "horizon": 1,
-    "interpolator": "none",
     "train_steps": 6000,
     "learning_rate": 1e-3,
 }
@@ -105,7 +103,6 @@ ARCHITECTURES = {
         config.DualMotionOptions,
         "fdtn_tf.training.dual_motion:dual_motion_loss",
         "fdtn_tf.training.adversarial:DualAdversary",
-        gains_from_eic=True,
         defaults={"error": "l1", "adversarial_weight": 1e-3, "width_scale": 0.03, "stride": 4},
     ),
     "fdtn_between": Architecture(
@@ -131,7 +128,6 @@ _FOOTAGE = {
     "error": "log_l2",
     "step_decay": 0.5,
     "learning_rate": 2e-3,
-    "interpolator": "default",
     "validate_every": 500,
     "validation_batches": 24,
 }
@@ -193,8 +189,7 @@ DATASETS = {
     "arrays": Dataset(
         "fdtn_tf.data.arrays:sampler",
         stand_in=_PATTERNS,
-        defaults=_FOOTAGE
-        | {"error": "l2", "step_decay": 1.0, "interpolator": "none", "sharp_weight": 0.0},
+        defaults=_FOOTAGE | {"error": "l2", "step_decay": 1.0, "sharp_weight": 0.0},
         fixed_test=False,
         reads=("data_dir", "validation_dir", "axes", "key", "value_range"),
         measure="fdtn_tf.data.arrays:measure",
@@ -267,12 +262,9 @@ def configure(**given: Any) -> config.RunConfig:
         FdtnError: For a value out of range, or an option that the architecture does not have.
     """
     data_row = DATASETS.get(given.get("dataset", config.DataConfig.dataset), OWN_DATASET)
-    data_defaults = data_row.defaults
-    name = given.get("arch", data_defaults["arch"])
+    name = given.get("arch", data_row.defaults["arch"])
     row = architecture(name)
-    if not row.gains_from_eic:
-        data_defaults = {**data_defaults, "interpolator": "none"}
-    values = {**data_defaults, **row.defaults, **given}
+    values = {**data_row.defaults, **row.defaults, **given}
     run = config.RunConfig(
         name,
         row.options.pick(values),

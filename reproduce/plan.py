@@ -16,8 +16,6 @@ EIC_WEIGHTS = 1, 0.1, 0.01
 STUDY_INTERPOLATOR, STUDY_WEIGHT = "super_slomo", 0.1
 STUDY_SEEDS = 1, 2, 3  # All other runs have seed 0, including those that chose the interpolator.
 STUDY_INPUTS = {"cues": "--motion_cues", "raw": "--nomotion_cues"}
-# A hundredth of the default. The critics cause bursts of the loss, which this makes smaller.
-STUDY_CRITIC = "--adversarial_weight=0.00001"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,7 +84,7 @@ def experiments(data: Data, runs: Path) -> list[Experiment]:
     for weight, name in itertools.product(EIC_WEIGHTS, INTERPOLATORS):
         gan(gan_name(name, weight), interpolator=name, weight=weight)
     for seed, inputs in itertools.product(STUDY_SEEDS, STUDY_INPUTS):
-        pair = STUDY_INPUTS[inputs], STUDY_CRITIC, f"--seed={seed}"
+        pair = STUDY_INPUTS[inputs], f"--seed={seed}"
         gan(study_name(inputs, seed, eic=False), *pair)
         with_eic = study_name(inputs, seed, eic=True)
         gan(with_eic, *pair, interpolator=STUDY_INTERPOLATOR, weight=STUDY_WEIGHT)

@@ -9,6 +9,7 @@ from fdtn_tf.exporting.export import export_network
 from fdtn_tf.interpolators import load_interpolator
 from fdtn_tf.models import storage
 from fdtn_tf.runs import find_run
+from fdtn_tf.training.adversarial import BoundedConv
 from fdtn_tf.training.eic import eic_loss
 from fdtn_tf.training.fit import create_trainer
 from fdtn_tf.training.trainer import Trainer
@@ -151,3 +152,12 @@ def test_a_critic_learns_to_tell_prediction_from_truth():
     clips = tf.concat([CLIPS[:, :2], 1 - CLIPS[:, 2:] ** 2], axis=1)
     distances = [float(trainer.train_step(clips)["adversarial_loss"]) for _ in range(4)]
     assert distances[-1] > max(distances[0], 0) + 1e-3
+
+
+def test_a_critic_amplifies_no_patch_however_large_its_weights_grow():
+    layer, rng = BoundedConv(8, 4, use_bias=False), np.random.default_rng(0)
+    layer.build((None, 4, 4, 3))
+    layer.set_weights([1000 + rng.normal(size=(4, 4, 3, 8))])
+    patches = np.float32([np.ones((4, 4, 3)), rng.normal(size=(4, 4, 3))])
+    gains = [np.linalg.norm(layer(patch[None])) / np.linalg.norm(patch) for patch in patches]
+    assert 0.99 < gains[0] < 1.0001 and gains[1] < 1

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fdtn_tf
-from fdtn_tf import cli
+from fdtn_tf import catalog, cli
 from fdtn_tf.runs import Run, find_run
 from fdtn_tf.training import launch
 from tests.helpers import ROOT, TINY, weights_of
@@ -42,6 +42,11 @@ def test_fine_tuning_inherits_what_is_not_given():
     assert tuned.data.data_dir == str(ROOT) and tuned.data.horizon == 1
     own = launch.resolve_settings({"init_from": "video", "error": "l1", "learning_rate": 0.1})
     assert (own.loss.error, own.training.learning_rate) == ("l1", 0.1)
+
+
+def test_eic_is_off_by_default_for_every_architecture():
+    for arch in catalog.ARCHITECTURES:
+        assert catalog.configure(arch=arch, dataset="scenes").training.interpolator == "none"
 
 
 def test_a_weight_for_eic_switches_it_on():

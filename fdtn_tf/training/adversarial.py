@@ -15,12 +15,19 @@ _FLOW_WEIGHT = 0.1  # Brings flows in pixels to the scale of frames.
 
 
 class BoundedConv(keras.layers.Conv2D):
-    """Bounded weights keep a critic Lipschitz, as WGAN's clipping does."""
+    """A convolution that amplifies no patch, which keeps a critic Lipschitz as WGAN requires.
+
+    Bounding each weight on its own, as WGAN's clipping does, is not enough: a critic then learns to
+    amplify ten-thousandfold, and throws the generator off in bursts.
+    """
 
     def convolution_op(self, inputs: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
-        """Convolves with the kernel squashed to the range of LeCun's uniform initialiser."""
-        bound = (3 / kernel.shape[:3].num_elements()) ** 0.5
-        return super().convolution_op(inputs, bound * tf.tanh(kernel / bound))
+        """Convolves with the kernel divided by a bound on its largest singular value."""
+        matrix = tf.reshape(kernel, [-1, self.filters])
+        # The fourth root of the sum of the singular values' fourth powers. Unlike the power
+        # iteration of spectral normalisation, it keeps no state between steps.
+        bound = tf.sqrt(tf.norm(tf.matmul(matrix, matrix, transpose_a=True)))
+        return super().convolution_op(inputs, kernel / bound)
 
 
 class Critic(Block):
