@@ -133,3 +133,13 @@ def test_bad_input_is_refused(video):
             video.interpolate(before, after, at)
     with pytest.raises(FdtnError, match=r"of 96×128, received uint8 with 3 channels of 95×128"):
         video.interpolate(before, after[1:])
+
+
+def test_the_next_pair_is_the_same_with_the_work_of_the_last_as_without(video):
+    first, second, third = pan(5)[::2]
+    pair = video.between(first, second)
+    middle = pair.at(0.5)
+    np.testing.assert_array_equal(pair.onward(third).at(0.3), video.interpolate(second, third, 0.3))
+    np.testing.assert_array_equal(pair.at(0.5), middle)
+    with pytest.raises(FdtnError, match="Frames to interpolate"):
+        pair.onward(third[:50])

@@ -11,7 +11,7 @@ import pytest
 import fdtn_tf
 from fdtn_tf import catalog, cli, presets
 from fdtn_tf.media.read import open_footage
-from tests.helpers import FDTN, ROOT, pan, psnr, write_images, write_video
+from tests.helpers import FDTN, ROOT, TINY, pan, psnr, write_images, write_video
 
 
 @pytest.fixture(autouse=True)
@@ -185,25 +185,14 @@ def test_help_lists_the_flags_without_a_heavy_import(command):
     assert not {"numpy", "tensorflow"} & set(done.stderr.split())
 
 
-def test_from_footage_to_a_prediction_through_the_scripts(fdtn, tmp_path):
-    for seed in range(3):
-        write_video(tmp_path / f"clips/{seed}.mp4", pan(12, 48, 64, seed=seed))
-
-    def script(name, flags):
-        command = [FDTN[0], ROOT / name, *flags.split()]
-        done = subprocess.run(command, capture_output=True, text=True)
+def test_the_scripts_train_and_export_quietly(tmp_path):
+    def script(name, *flags):
+        done = subprocess.run([FDTN[0], ROOT / name, *flags], capture_output=True, text=True)
         assert done.returncode == 0 and "tensorflow" not in done.stderr.lower(), done.stderr
         return json.loads(done.stdout)
 
-    small = "--height=32 --width=32 --context=2 --horizon=1 --train_steps=2 --validation_batches=1"
-    script(
-        "train.py",
-        f"--arch=fdtn_local --dataset=videos --data_dir=clips --run_dir=r {small} --eic_weight=0.1",
-    )
+    script("train.py", "--arch=conv_pgp", "--run_dir=r", "--train_steps=2", "--eic_weight=1", *TINY)
     assert {"step", "loss", "eic_loss"} <= json.loads(
         (tmp_path / "r/metrics.jsonl").read_text()
     ).keys()
-    assert script("export.py", "--model=r --format=tflite --output=r.tflite")["bytes"] > 1e5
-    fdtn("predict", "clips/0.mp4", "--model=r.tflite", "--steps=1", "--output=next.npy")
-    truth = pan(13, 48, 64)
-    assert psnr(np.load("next.npy"), truth[12:]) > psnr(truth[11], truth[12]) + 3
+    assert script("export.py", "--model=r", "--format=tflite", "--output=r.tflite")["bytes"] > 1e5

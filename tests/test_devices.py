@@ -84,7 +84,7 @@ def test_an_app_needs_only_the_file(web_model, video):
 
 def test_the_manuals_client_predicts_what_a_stream_does(web_model):
     client, frames = {}, np.float32(pan(8)) / 255
-    code = blocks(ROOT / "docs/devices.md", "python")[0]
+    code = blocks(ROOT / "docs/recipes/fine-tune.md", "python")[0]
     exec(code.replace('"app.tflite"', repr(str(web_model))), client)
     wanted = streamed(fdtn_tf.load(web_model), [(frame, 1, 1.5) for frame in frames])
     np.testing.assert_allclose(list(client["predictions"](frames, ahead=1.5)), wanted, atol=1e-4)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 import time
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -56,6 +57,13 @@ def test_lost_frames_are_predicted_from_the_past_alone(fdtn):
         assert (result["real"], result["filled"]) == (22, 2)
     assert closeness(decode("in.mkv"), CLIP) > 35
     np.testing.assert_array_equal(*(lumas(decode(f"{name}.mkv"))[:10] for name in ("in", "other")))
+
+
+def test_the_rate_of_a_pipe_is_measured_where_its_header_has_an_average(tmp_path):
+    kept = without({4, 8, 9, 15}, "in.mkv", rate=21, tick=Fraction(1, 25))
+    with launch("-", "--live", f"--output={tmp_path}/out.mkv") as process:
+        result = json.loads(process.communicate((tmp_path / "in.mkv").read_bytes())[0])
+    assert (result["fps"], result["real"], result["filled"]) == (25, len(kept), 4)
 
 
 def test_a_lead_shows_the_frames_that_are_to_come(fdtn):
@@ -117,12 +125,15 @@ def test_a_recording_is_kept_when_the_input_breaks_off(refusal, tmp_path):
     assert len(decode("out.mp4")) >= 8
 
 
-@pytest.mark.parametrize("is_live", [True, False])
-def test_only_a_live_source_is_skipped_when_the_model_is_too_slow(monkeypatch, capsys, is_live):
-    push = Stream.push
-    monkeypatch.setattr(Stream, "push", lambda *a, **k: time.sleep(0.05) or push(*a, **k))
+@pytest.mark.parametrize(("slow", "is_live"), [("push", True), ("predict", True), ("push", False)])
+def test_only_a_live_source_is_skipped_when_the_model_is_too_slow(
+    monkeypatch, capsys, slow, is_live
+):
+    method = getattr(Stream, slow)
+    monkeypatch.setattr(Stream, slow, lambda *a, **k: time.sleep(0.05) or method(*a, **k))
     source = "testsrc2=s=64x48:r=50:" + ("d=2,realtime" if is_live else "d=0.6")
-    assert cli.main(["retime", source, *GENERATED, "--output=out.mkv"]) == 0
+    lead = ["--lead_ms=20"] if slow == "predict" else []  # Then every frame is predicted.
+    assert cli.main(["retime", source, *GENERATED, *lead, "--output=out.mkv"]) == 0
     out, err = capsys.readouterr()
     result = json.loads(out)
     assert ("Cannot keep up" in err) == (result["skipped"] > 0) == is_live

@@ -153,6 +153,7 @@ def test_the_default_set_up_keeps_clients_apart(loader, video):
         (np.zeros((1, 1, 16, 16, 3)), "at least 2 frames"),
         (np.zeros((1, 2, 3, 16, 16)), "channels last"),
         (np.full((1, 2, 16, 16, 3), 255), r"values in \[0, 1\]"),
+        (np.where(np.arange(1536) == 700, np.nan, 0).reshape(1, 2, 16, 16, 3), "values in"),
     ],
 )
 def test_a_bad_request_gets_its_cause(loader, frames, cause):

@@ -1,5 +1,6 @@
 """Streams take timestamps, and frames as callers have them."""
 
+import copy
 import gc
 import pickle
 import tracemalloc
@@ -177,3 +178,13 @@ def test_memory_goes_with_the_predictor(video):
     kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak > 20e6 and kept < 1e6
+
+
+def test_a_copy_of_a_stream_stays_at_its_moment(video):
+    frames, stream = [picture(frame) for frame in pan(8)], video.stream()
+    for number, frame in enumerate(frames[:4]):
+        stream.push(frame, time=number / 25)
+    expected, earlier = stream.predict(time=0.2).to_ndarray(), copy.copy(stream)
+    for number, frame in enumerate(frames[:3:-1], 4):
+        stream.push(frame, time=number / 20)
+    np.testing.assert_array_equal(earlier.predict(time=0.2).to_ndarray(), expected)

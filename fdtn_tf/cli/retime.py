@@ -42,7 +42,8 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("encoder_option", [], text, values)
     text = "What predicts with --live: a preset, run folder, SavedModel or .tflite."
     flags.DEFINE_string("model", "video", text, values)
-    flags.DEFINE_integer("threads", None, "Default: one per core, up to four.", 1, None, values)
+    text = "For the network, and as many for drawing. Default: one per two cores, up to four."
+    flags.DEFINE_integer("threads", None, text, 1, None, values)
     flags.DEFINE_enum("device", "cpu", ["cpu", "gpu"], "Where --model runs.", values)
     flags.DEFINE_bool("overwrite", False, "Replace an existing output.", values)
 
@@ -50,7 +51,10 @@ def define(values: flags.FlagValues) -> None:
 @native_logs_hidden()
 def run(values: flags.FlagValues, source: str) -> None:
     """Retimes `source`, and prints what it did as JSON."""
-    from fdtn_tf.retiming import job  # Deferred so that `--help` is instant.
+    # Deferred so that `--help` is instant.
+    from fdtn_tf.drawing.threads import opencv_threads
+    from fdtn_tf.retiming import job
+    from fdtn_tf.runtime.interpreters import default_threads
 
     options = Options(
         fps=None if values.fps is None else parse_rate(values.fps),
@@ -64,7 +68,8 @@ def run(values: flags.FlagValues, source: str) -> None:
         overwrite=values.overwrite,
     )
     job.check_output(values.output, source, options)
-    predictor, stop = fdtn_tf.load(values.model, values.threads, values.device), threading.Event()
+    threads = values.threads or default_threads(side_by_side=2)  # The network and the drawing.
+    predictor, stop = fdtn_tf.load(values.model, threads, values.device), threading.Event()
 
     def on_signal(number: int) -> None:
         """The first request ends a live recording in good order."""
@@ -72,7 +77,7 @@ def run(values: flags.FlagValues, source: str) -> None:
             signals.interrupt(number)
         stop.set()
 
-    with signals.handled_by(on_signal):
+    with signals.handled_by(on_signal), opencv_threads(threads):
         result = job.retime(predictor, source, values.output, options, stop)
     print(json.dumps(result), file=sys.stderr if values.output == PIPE else sys.stdout)
 

@@ -1,9 +1,7 @@
 """Batches of any data set as NumPy arrays."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from fdtn_tf import catalog
@@ -35,18 +33,3 @@ def batch_maker(
     sampler = open_sampler(config, split)
     own_rows = rows or range(config.batch_size)
     return lambda index: sampler.batch(seed, int(index), own_rows)
-
-
-@contextlib.contextmanager
-def single_threaded_opencv() -> Iterator[None]:
-    """Keeps each OpenCV call on its caller's thread, in the whole process, until the block ends.
-
-    Batches are already made side by side. On frames as small as theirs, OpenCV's own threads add
-    about a third to the CPU time, which the training step then lacks.
-    """
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        yield
-    finally:
-        cv2.setNumThreads(threads)

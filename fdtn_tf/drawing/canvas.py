@@ -194,6 +194,9 @@ class Canvas(Protocol[Image]):
         A batch goes on until all its clips are done, so extra steps must change nothing.
         """
 
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """`function(self, *arguments)`. All graphs of an export share one copy of its work."""
+
     def size(self, image: Image) -> Size:
         """The height and width."""
 

@@ -1,6 +1,5 @@
 """The renderer's image operations in OpenCV, on single images."""
 
-import functools
 from collections.abc import Callable, Iterator
 
 import cv2
@@ -36,6 +35,9 @@ class ArrayCanvas:
             state, again = step(number, state)
             number = number + 1
         return state
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        return function(self, *arguments)
 
     def smaller(self, a: int, b: int) -> int:
         return min(a, b)
@@ -81,7 +83,7 @@ class ArrayCanvas:
         to_offset = np.array([[0, width / cells[1]], [height / cells[0], 0]]) / (2 * CELL)
         per_cell = cv2.transform(flows.reshape(cells[0], -1, 2), to_offset).reshape(flows.shape)
         offsets = self.resize(per_cell, (height, width)).reshape(height, -1, 2)
-        places = _places(height, width, flows.shape[2] // 2)
+        places = pool.places(height, width, repeats=flows.shape[2] // 2)
         early, late = (
             cv2.remap(image, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
             for image, where in ((before, places - offsets), (after, places + offsets))
@@ -149,13 +151,6 @@ class ArrayCanvas:
     def add_product(self, a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> np.ndarray:
         weight = weight[..., 0] if a.ndim == 2 else weight.repeat(a.shape[2], axis=2)
         return cv2.accumulateProduct(self.floats(b), self.resize(weight, self.size(a)), a)
-
-
-@functools.lru_cache(16)
-def _places(height: int, width: int, count: int) -> np.ndarray:
-    """`[height, count * width, 2]`: the (x, y) of each pixel, `count` times in a row."""
-    y, x = np.indices((height, width), np.float32)
-    return np.dstack([x, y]).repeat(count, axis=1)
 
 
 def _lanczos(fraction: float) -> np.ndarray:

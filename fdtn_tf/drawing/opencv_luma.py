@@ -1,7 +1,5 @@
 """`Canvas.double` and `Canvas.warp_with_luma` in OpenCV."""
 
-import functools
-
 import cv2
 import numpy as np
 
@@ -28,7 +26,7 @@ def double(grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
 def warp_with_luma(image: np.ndarray, luma: np.ndarray, offset: np.ndarray) -> np.ndarray:
     """`image` read at `offset` `[H, W, 2]`, as (x, y), with its brightness from `luma`."""
     size = image.shape[:2]
-    where = cv2.scaleAdd(offset, 2, _doubled_places(*size), pool.empty(offset.shape))
+    where = cv2.scaleAdd(offset, 2, pool.places(*size, spacing=2), pool.empty(offset.shape))
     fine = cv2.remap(luma, where, None, cv2.INTER_LINEAR, pool.empty(size, luma.dtype), _EDGE)  # type: ignore[call-overload]
     if image.ndim == 2:
         return fine
@@ -40,15 +38,3 @@ def warp_with_luma(image: np.ndarray, luma: np.ndarray, offset: np.ndarray) -> n
     lacking = cv2.addWeighted(fine, 1, soft, -1, middle, fine)
     lacking = cv2.cvtColor(lacking, cv2.COLOR_GRAY2RGBA, pool.empty(image.shape, image.dtype))
     return cv2.addWeighted(colour, 1, lacking, 1, -middle, colour)
-
-
-def release() -> None:
-    """Frees what is kept for the sizes that were drawn last."""
-    _doubled_places.cache_clear()
-
-
-@functools.lru_cache(2)
-def _doubled_places(height: int, width: int) -> np.ndarray:
-    """The (x, y) of each pixel in the doubled image."""
-    y, x = np.indices((height, width), np.float32)
-    return 2 * np.dstack([x, y])

@@ -45,6 +45,10 @@ class Picture(Generic[Image]):
         """The luma of the newest frame."""
         return self.canvas.grey(self._newest)
 
+    def prepare(self, velocity: Image) -> None:
+        """Does now what the first `draw` would. In a graph, that keeps it out of a loop."""
+        _ = self._shrunk, self._fine_luma, self._study(velocity)
+
     def draw(self, maps: Mapping[str, Image]) -> Image:
         """The smooth frame of `SMOOTH_MAPS`, or the sharp one of `SHARP_MAPS`."""
         canvas, flow = self.canvas, maps["flow"]
@@ -85,7 +89,7 @@ class Picture(Generic[Image]):
 
     def _study(self, velocity: Image) -> steady.Findings[Image]:
         if self._findings is None:
-            self._findings = steady.study(self.canvas, self._history, velocity)
+            self._findings = self.canvas.call(steady.study, self._history, velocity)
         return self._findings
 
 

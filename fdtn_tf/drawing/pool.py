@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 _SIZES_KEPT, _BLOCKS_KEPT = 32, 48
+_GRIDS_KEPT = 8  # Enough for all levels and planes of a frame between two others.
 _SMALL = 2**17  # Bytes below which the system allocator keeps its blocks, and is quicker.
 
 
@@ -39,9 +40,20 @@ def copy(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
     return result
 
 
+@functools.lru_cache(_GRIDS_KEPT)
+def places(height: int, width: int, spacing: int = 1, repeats: int = 1) -> np.ndarray:
+    """`[height, repeats * width, 2]`: the (x, y) of points `spacing` apart. Do not write to it.
+
+    Each point comes `repeats` times in a row.
+    """
+    y, x = np.indices((height, width), np.float32)
+    return spacing * np.dstack([x, y]).repeat(repeats, axis=1)
+
+
 def release() -> None:
     """Gives the spare memory back to the system."""
     _spare.cache_clear()
+    places.cache_clear()
 
 
 @functools.lru_cache(_SIZES_KEPT)

@@ -1,5 +1,6 @@
 """Runs an export beside the Keras model that it came from."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -34,10 +35,11 @@ def comparer(
     if isinstance(network, FramePredictor):
         return _PredictorComparer(network, export, path)
     assert isinstance(network, Interpolator)
+    open_for = functools.cache(functools.partial(load_interpolator, path))
 
     def compare(clips: np.ndarray) -> Comparison:
         seen, truth = (np.asarray(part) for part in network.split(clips))
-        middle = load_interpolator(path, seen.shape[2:])(*seen.swapaxes(0, 1))
+        middle = open_for(seen.shape[2:])(*seen.swapaxes(0, 1))
         return _compare([middle.numpy().clip(0, 1)[:, None]], network(seen).numpy(), truth)
 
     return compare

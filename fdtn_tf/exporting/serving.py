@@ -12,6 +12,7 @@ from fdtn_tf.runtime.signatures import WHOLE_CLIP
 
 ENCODED = "predict_images"
 _SWAP_BATCH_AND_TIME = 1, 0, 2, 3, 4
+_SLACK = 1e-3  # By which rounding may take a value beyond [0, 1].
 
 
 def predictor_signatures(steps: StepGraphs, shape: Shape, count: int) -> dict[str, Signature]:
@@ -52,16 +53,16 @@ def interpolator_signatures(network: Interpolator) -> dict[str, Signature]:
 
 
 def _checked(frames: tf.Tensor) -> tf.Tensor:
-    shape = tf.shape(frames)
+    shape, least, most = tf.shape(frames), tf.reduce_min(frames), tf.reduce_max(frames)
     rules = {
         "at least 2 frames": shape[1] >= 2,
-        "values in [0, 1]": tf.reduce_all(tf.abs(frames - 0.5) <= 0.501),
+        "values in [0, 1]": (least >= -_SLACK) & (most <= 1 + _SLACK),
     }
     if frames.shape[4] is None:  # A fixed number is checked by the signature itself.
         rules["1 or 3 channels last"] = tf.equal(shape[4], 1) | tf.equal(shape[4], 3)
-    received = ["received shape", shape, "values from", tf.reduce_min(frames), "to"]
+    received = ["received shape", shape, "values from", least, "to", most]
     checks = [
-        tf.debugging.Assert(holds, [f"Expected {rule};", *received, tf.reduce_max(frames)], 5)
+        tf.debugging.Assert(holds, [f"Expected {rule};", *received], 5)
         for rule, holds in rules.items()
     ]
     with tf.control_dependencies(checks):
@@ -75,11 +76,12 @@ def _roll(steps: StepGraphs, frames: tf.Tensor, count: int) -> tf.Tensor:
     def observe(state: Tensors, frame: tf.Tensor) -> Tensors:
         return steps.run("observe", state, frame=frame)
 
-    def step(state: Tensors, _: int) -> tuple[Tensors, tf.Tensor]:
-        results = steps.run("advance", state, time=tf.ones([tf.shape(frames)[0], 1, 1, 1]))
-        return {name: results[name] for name in state}, results["prediction"]
-
     loops = GraphLoops()
     seen = tf.transpose(frames[:, -steps.network.context :], _SWAP_BATCH_AND_TIME)
-    future = loops.unfold(step, rollout.take_in(start, observe, seen, loops), count)
+    if steps.state_grows:
+        state = rollout.take_in(start, observe, seen, loops)
+    else:  # The graph then holds `observe` once, and a server is ready sooner.
+        state = loops.fold(observe, start(seen[0]), seen[1:])
+    advance, one_frame = steps.advancer(state), tf.ones([tf.shape(frames)[0], 1, 1, 1])
+    future = loops.unfold(lambda now, _: advance(now, one_frame), state, count)
     return tf.transpose(future, _SWAP_BATCH_AND_TIME)

@@ -49,8 +49,11 @@ class StepGraphs:
         start = trace(self._start, frame=shape)
         observe = trace(self._observe, frame=shape, **_state_shapes(start, shape[0]))
         self.signatures = {"start": start, "observe": observe}
-        state = _state_shapes(observe, shape[0])
-        advances = {"advance": network.advance_smooth if smooth else network.advance}
+        self._shapes = state = _state_shapes(observe, shape[0])
+        # Whether the second frame adds entries to the state.
+        self.state_grows = state.keys() != _state_shapes(start, shape[0]).keys()
+        self._own_advance = network.advance_smooth if smooth else network.advance
+        advances = {"advance": self._own_advance}
         if network.draws_sharp and not smooth:
             advances[SMOOTH_ADVANCE] = network.advance_smooth
         for name, advance in advances.items():
@@ -68,6 +71,30 @@ class StepGraphs:
             **{k: tf.ensure_shape(given[k], spec.shape) for k, spec in specs.items()}
         )
         return state | {key.removeprefix(NEXT): value for key, value in results.items()}
+
+    def advancer(self, first: Tensors) -> Callable[[Tensors, tf.Tensor], tuple[Tensors, tf.Tensor]]:
+        """From a state and a time to the next state and its frame, for the steps after `first`.
+
+        Unlike the signature `advance`, it does only once what drawing needs for all of them.
+        """
+
+        def by_signature(state: Tensors, time: tf.Tensor) -> tuple[Tensors, tf.Tensor]:
+            results = self.run("advance", state, time=time)
+            return {name: results[name] for name in state}, results["prediction"]
+
+        if self.network.renderer == "direct":
+            return by_signature
+        paint = self.network.painter(self._shaped(first))
+
+        def by_painter(state: Tensors, time: tf.Tensor) -> tuple[Tensors, tf.Tensor]:
+            state, maps = self._own_advance(self._shaped(state), time)
+            return state, tf.clip_by_value(paint(maps)["frame"], 0.0, 1.0)
+
+        return by_painter
+
+    def _shaped(self, state: Tensors) -> Tensors:
+        """A state that has been through a loop, with the lengths that are known of it."""
+        return {name: tf.ensure_shape(state[name], self._shapes[name]) for name in state}
 
     def _start(self, inputs: Tensors) -> Tensors:
         start = self.network.start_whole if self.whole_frames else self.network.start

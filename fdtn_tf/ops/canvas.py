@@ -1,5 +1,6 @@
 """The renderer's image operations in TensorFlow, on batches `[B, H, W, C]`."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,8 @@ from fdtn_tf.ops.levels import TensorLevels
 from fdtn_tf.ops.shapes import shape_of, shaped_like
 from fdtn_tf.ops.tables import TensorTables
 from fdtn_tf.ops.warp import Flow
+
+_shared = functools.cache(kernels.traced_once)
 
 
 class TensorCanvas:
@@ -50,6 +53,11 @@ class TensorCanvas:
 
         first = self.tables.constant(1, tf.nest.flatten(state)[0])
         return tf.while_loop(lambda _, again, __: again, body, (first, True, state))[2]
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        # For a GPU it stays in line, so that `step` can see which old frames it need not keep.
+        shares = tf.inside_function() and self.can_branch
+        return (_shared(function) if shares else function)(self, *arguments)
 
     def size(self, image: tf.Tensor) -> Size:
         _, height, width, _ = shape_of(image)

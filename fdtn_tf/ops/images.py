@@ -28,8 +28,10 @@ def grey(images: tf.Tensor) -> tf.Tensor:
         return images
     if images.shape[3] == len(_LUMA):
         return channels.mix(images, _LUMA[:, None])
-    # With unknown channels, a grey frame broadcasts against the weights, which sum to 1.
-    return tf.reduce_sum(images * _LUMA, axis=3, keepdims=True)
+    # With unknown channels, a grey frame gets the sum of all weights, which is 1.
+    *size, depth = shape_of(images)
+    weights = tf.reduce_sum(tf.reshape(_LUMA, [depth, -1]), axis=1, keepdims=True)
+    return tf.reshape(tf.reshape(images, [-1, depth]) @ weights, [*size, 1])
 
 
 def pad_edges(images: tf.Tensor, width: int) -> tf.Tensor:

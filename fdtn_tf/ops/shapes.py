@@ -11,7 +11,11 @@ Nested = TypeVar("Nested")  # A tensor, or any tuples and dicts of them.
 
 def shape_of(values: tf.Tensor) -> list[Side]:
     """The length of each axis."""
-    return [tf.shape(values)[axis] if n is None else n for axis, n in enumerate(values.shape)]
+    if None not in list(values.shape):
+        return list(values.shape)
+    # Indexing would add four operations per axis, which is half of a graph for any size.
+    measured = tf.unstack(tf.shape(values), values.shape.rank)
+    return [measured[axis] if n is None else n for axis, n in enumerate(values.shape)]
 
 
 def are_known(sides: Iterable[Side]) -> bool:

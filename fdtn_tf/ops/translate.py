@@ -1,6 +1,8 @@
-"""Moves whole images `[B, H, W, C]`, each by one shift `[B, 1, 1, 2]` of `(dy, dx)` in pixels."""
+"""Moves whole images `[B, H, W, C]`, each by one shift `[B, 1, 1, 2]` of `(dy, dx)` in pixels.
 
-import functools
+A graph has dozens of shifts, and tracing each of them anew would take seconds.
+"""
+
 from collections.abc import Callable
 
 import numpy as np
@@ -10,22 +12,15 @@ from fdtn_tf.ops import kernels
 from fdtn_tf.ops.shapes import Side, shape_of
 
 _LOBES = 3  # Of the Lanczos kernel, on each side.
-_Shift = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
-def _traced_once(shift: _Shift) -> _Shift:
-    """Per backend and shape. A graph has dozens of shifts, and tracing each would take seconds."""
-    graphs = {each: tf.function(shift, autograph=False) for each in kernels.BACKENDS.values()}
-    return functools.wraps(shift)(lambda images, by: graphs[kernels.current()](images, by))
-
-
-@_traced_once
+@kernels.traced_once
 def linear(images: tf.Tensor, by: tf.Tensor) -> tf.Tensor:
     """With bilinear sampling. The edges repeat."""
     return _filtered(images, by, np.arange(2), lambda distances: 1 - tf.abs(distances))
 
 
-@_traced_once
+@kernels.traced_once
 def lanczos(images: tf.Tensor, by: tf.Tensor) -> tf.Tensor:
     """With Lanczos sampling. The edges repeat."""
 
@@ -37,7 +32,7 @@ def lanczos(images: tf.Tensor, by: tf.Tensor) -> tf.Tensor:
     return _filtered(images, by, np.arange(1 - _LOBES, _LOBES + 1), kernel)
 
 
-@_traced_once
+@kernels.traced_once
 def whole(images: tf.Tensor, by: tf.Tensor) -> tf.Tensor:
     """By the nearest whole pixels, with zeros from beyond the edges."""
     for axis, shift in zip((1, 2), tf.split(tf.round(by), 2, axis=3), strict=True):

@@ -1,6 +1,8 @@
 """Retiming that uses only the past, and writes each slot as soon as it can."""
 
 import contextlib
+import copy
+import functools
 import math
 import time
 
@@ -105,7 +107,8 @@ class Live:
         if now - self._newest.time > self._grid.longest_gap:
             self._sink.write(self._newest.frame, "held")
         else:
-            self._sink.write(self._stream.predict(time=now + self._lead), "filled")
+            as_of_now = copy.copy(self._stream)  # The stream goes on while the frame is drawn.
+            self._sink.fill(functools.partial(as_of_now.predict, time=now + self._lead))
 
     def _place(self, time: float) -> float:
         return self._grid.place(time + self._sink.delay)

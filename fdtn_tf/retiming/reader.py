@@ -59,15 +59,20 @@ class Reader:
                 raise self._end
         return None
 
-    def waiting(self, stream: av.VideoStream, count: int = 0) -> list[Arrival]:
-        """The packets of `stream` that are not yet taken, once there are `count` or no room."""
+    def waiting(
+        self, stream: av.VideoStream, count: int = 0, timeout: float | None = None
+    ) -> list[Arrival]:
+        """The packets of `stream` that are not yet taken.
+
+        It waits until there are `count` of them or no room for more, or for `timeout` seconds.
+        """
 
         def of_stream() -> list[Arrival]:
             with self._changed:
                 ours = (each for each in self._queue if each.packet.stream.index == stream.index)
                 return [each for each in ours if each.packet.size]
 
-        self._wait(lambda: self._is_full() or len(of_stream()) >= count, None)
+        self._wait(lambda: self._is_full() or len(of_stream()) >= count, timeout)
         return of_stream()
 
     def close(self) -> None:

@@ -3,6 +3,8 @@
 import dataclasses
 import math
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import av
@@ -83,19 +85,20 @@ class Sink:
             unit=" frames",
             mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL,
         )
-        self._writer = Worker()  # Encoding one frame overlaps with making the next.
+        # The caller measures motion while one thread draws earlier frames and another encodes.
+        self._drawer, self._writer = ThreadPoolExecutor(1), Worker()
 
     def conform(self, shot: Shot) -> Shot:
         """The shot in the output's form. Usually its frame has that already, and is untouched."""
         return shot._replace(frame=self._filters(shot.frame))
 
-    def write(self, frame: Frame, kind: Literal["real", "filled", "held"]) -> None:
+    def write(self, frame: Frame, kind: Literal["real", "held"]) -> None:
         """Writes a frame in the output's form to the next slot."""
-        assert isinstance(frame, av.VideoFrame)
-        self._writer.submit(self._encoder.write, frame, self.slot)
-        self.slot += 1
-        setattr(self.counts, kind, getattr(self.counts, kind) + 1)
-        self._progress.update()
+        self._add(lambda: frame, kind)
+
+    def fill(self, draw: Callable[[], Frame]) -> None:
+        """Writes the frame that `draw` makes to the next slot. Another thread calls it."""
+        self._add(self._drawer.submit(draw).result, "filled")
 
     def carry(self, packet: av.Packet) -> None:
         """Writes a packet of sound or subtitles, and ignores any other."""
@@ -122,7 +125,19 @@ class Sink:
     def close(self) -> None:
         """Lets go of the container, finished or not."""
         self._writer.close()
+        self._drawer.shutdown(cancel_futures=True)
         self._progress.close()
+
+    def _add(self, get_frame: Callable[[], Frame], kind: str) -> None:
+        def encode(slot: int) -> None:
+            frame = get_frame()
+            assert isinstance(frame, av.VideoFrame)
+            self._encoder.write(frame, slot)
+
+        self._writer.submit(encode, self.slot)
+        self.slot += 1
+        setattr(self.counts, kind, getattr(self.counts, kind) + 1)
+        self._progress.update()
 
     def _plan(self, frame: av.VideoFrame) -> list[Filter]:
         chain = []

@@ -23,6 +23,7 @@ from fdtn_tf.retiming.splicing import Splicer
 
 _LIVE_PROBE = {"analyzeduration": "1000000"}  # Microseconds. FFmpeg's own default is up to 5 s.
 _FEWEST_TO_MEASURE = 16  # Packets. With fewer, reordered frames look like gaps.
+_TIME_TO_MEASURE = 0.1  # Seconds, for the packets that a live input has ready when it is opened.
 _EARLY_PACKETS = 1000  # Of other tracks, that are kept while the first frame has not come.
 _PACED = 0.8  # Seconds of waiting per second of video, from which on a source counts as live.
 
@@ -128,7 +129,8 @@ class Source:
         self.first = first
 
     def _measure_rate(self, can_wait: bool) -> Fraction:
-        waiting = self._reader.waiting(self.stream, rates.PACKETS_TO_MEASURE if can_wait else 0)
+        timeout = None if can_wait else _TIME_TO_MEASURE
+        waiting = self._reader.waiting(self.stream, rates.PACKETS_TO_MEASURE, timeout)
         packets = [each.packet for each in waiting[: rates.PACKETS_TO_MEASURE]]
         is_enough = can_wait or len(packets) >= _FEWEST_TO_MEASURE
         return rates.measured_rate(self.stream, packets if is_enough else [])

@@ -17,6 +17,11 @@ from fdtn_tf.runtime.signatures import WHOLE_CLIP, Arrays, Runner
 _MOST_THREADS = 4
 
 
+def default_threads(side_by_side: int = 1) -> int:
+    """The threads for each of several tasks that share the machine's cores."""
+    return min(max((os.cpu_count() or 1) // side_by_side, 1), _MOST_THREADS)
+
+
 class PerThread(threading.local):
     """One interpreter per thread and input shape: they are not thread-safe, and slow to resize.
 
@@ -30,7 +35,7 @@ class PerThread(threading.local):
     def __init__(
         self, content: bytes, threads: int | None, origin: Path, shapes_kept: int = 4
     ) -> None:
-        threads = int(threads) if threads else min(os.cpu_count() or 1, _MOST_THREADS)
+        threads = int(threads) if threads else default_threads()
         create = functools.partial(_interpret, content, threads, origin)
         self.for_shape = functools.lru_cache(shapes_kept)(create)
 

@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable
 
-from fdtn_tf.drawing import opencv_luma, pool
+from fdtn_tf.drawing import pool
 from fdtn_tf.runtime.signatures import Backend, Runner
 
 
@@ -17,15 +17,10 @@ class OpenModel:
     def __init__(self, create: Callable[..., Backend], *arguments: object) -> None:
         self._call = create, *arguments
         self._backend = create(*arguments)
-        weakref.finalize(self, _release).atexit = False
+        weakref.finalize(self, pool.release).atexit = False
 
     def __call__(self, shape: tuple[int, ...]) -> Runner:
         return self._backend(shape)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return type(self), self._call
-
-
-def _release() -> None:
-    pool.release()
-    opencv_luma.release()

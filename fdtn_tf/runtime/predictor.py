@@ -9,7 +9,7 @@ from fdtn_tf.errors import mismatch
 from fdtn_tf.media.frames import from_unit, to_unit
 from fdtn_tf.media.layers import Frame
 from fdtn_tf.runtime import field_predictor, format1, per_pixel, rollout
-from fdtn_tf.runtime.between import Between, open_between
+from fdtn_tf.runtime.between import Between, RealFrame, open_between
 from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.field_predictor import FieldStream, is_field
@@ -128,7 +128,7 @@ class Predictor:
 
     def between(self, before: Frame, after: Frame) -> Between:
         """`interpolate` for several times: `between(before, after).at(0.25)` measures only once."""
-        return Between(self._between_model, before, after)
+        return Between(self._between_model, RealFrame(before), RealFrame(after))
 
     def smoothed(self, smooth: bool | None = True) -> "Predictor":
         """The same model, giving the frames with the least squared error and not the sharp ones.

@@ -22,7 +22,8 @@ from fdtn_tf.runtime.rollout import LONGEST_GAP, ON_TIME, whole_steps
 class Stream:
     """Takes frames as they arrive, and does each one's work once. Use it from one thread.
 
-    `Predictor.stream` makes one.
+    `Predictor.stream` makes one. A `push` replaces its fields and changes none in place, so
+    `copy.copy` gives a stream that stays at this moment.
     """
 
     def __init__(self, description: Description, start: Callable[[np.ndarray], Moment]) -> None:

@@ -20,7 +20,7 @@ FINE_TUNING_RATE = 5e-4  # A quarter of the rate for footage, so that what was l
 # With the architecture's options, these say which network the weights fit.
 _INHERITED = ("arch", "context")
 _AIMS = ("error", "ssim_weight")  # And these say what it aims at.
-# Runs of format 1 had other defaults for these. A resumed run keeps its own unless they are given.
+# Older runs had other defaults for these. A resumed run keeps its own unless they are given.
 _AS_STORED = ("interpolator", *config.FORMAT_1_LOCAL)
 # For the type of a setting, the types of value that it takes.
 _ACCEPTED: dict[type, tuple[type, ...]] = {
@@ -54,14 +54,15 @@ def train(
     run_config = resolve_settings(settings)
     folder = files.user_path(run_dir or f"runs/{run_config.arch}_{run_config.data.dataset}")
     fit = catalog.resolve("fdtn_tf.training.fit:fit")
-    from fdtn_tf.data import batches, usage  # Deferred, for an instant `--help`.
+    from fdtn_tf.data import usage  # Deferred, for an instant `--help`.
+    from fdtn_tf.drawing.threads import opencv_threads
 
     run = Run(folder)
     resumed = run.read_config() if run.exists() and not overwrite else None
     if resumed and resumed.arch == run_config.arch:
         kept = {name: value for name, value in resumed.flat().items() if name in _AS_STORED}
         run_config = resolve_settings(settings, kept)
-    with batches.single_threaded_opencv():
+    with opencv_threads(1):
         run_config = usage.with_measured_settings(run_config, settings, resumed)
         return fit(run_config, run, max_minutes, overwrite, distribute)
 

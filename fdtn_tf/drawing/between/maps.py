@@ -29,11 +29,25 @@ def maps_at(canvas: Canvas[Image], passage: Passage[Image], at: float) -> Maps[I
     return Maps((forward, backward), (early, late))
 
 
-def draw(canvas: Canvas[Image], maps: Maps[Image], before: Image, after: Image) -> Image:
-    """The image between two of the canvas's images, of any size."""
+class Source(NamedTuple, Generic[Image]):
+    """An image of any size, ready to be drawn from."""
+
+    image: Image
+    fine_luma: Image
+
+
+def source(canvas: Canvas[Image], image: Image) -> Source[Image]:
+    """What `draw` needs of a real image. It serves all frames on both sides of it."""
+    return Source(image, sharp.fine_luma(canvas, image))
+
+
+def draw(
+    canvas: Canvas[Image], maps: Maps[Image], before: Source[Image], after: Source[Image]
+) -> Image:
+    """The image between two others."""
     early, late = (
-        canvas.warp_with_luma(image, sharp.fine_luma(canvas, image), flow)
-        for image, flow in zip((before, after), maps.flows, strict=True)
+        canvas.warp_with_luma(*real, flow)
+        for real, flow in zip((before, after), maps.flows, strict=True)
     )
     early_weight, late_weight = maps.weights
     return canvas.blend(early, late, late_weight / (early_weight + late_weight))

@@ -31,7 +31,8 @@ class BetweenFDTN(Interpolator[Settings]):
         """The middle `frame`, the `Passage.flow`, and each level's moved pair: `met0` and so on."""
         earlier, later = (passes.pyramid(_CANVAS, images.grey(frame)) for frame in (before, after))
         passage = passes.measure(_CANVAS, earlier, later, self.coarse, self.fine)
-        frame = maps.draw(_CANVAS, maps.maps_at(_CANVAS, passage, 0.5), before, after)
+        sources = maps.source(_CANVAS, before), maps.source(_CANVAS, after)
+        frame = maps.draw(_CANVAS, maps.maps_at(_CANVAS, passage, 0.5), *sources)
         outputs = {"frame": frame, "flow": passage.flow}
         for level, pair in enumerate(passage.met):
             outputs[f"met{level}"] = tf.concat([channels.take(each, [0]) for each in pair], axis=3)

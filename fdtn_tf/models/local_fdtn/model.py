@@ -81,6 +81,8 @@ class LocalFDTN(FramePredictor[LocalOptions]):
 
     def painter(self, state: Tensors) -> Callable[[Tensors], Tensors]:
         drawn = picture.Picture(_CANVAS, state)
+        if tf.inside_function():
+            drawn.prepare(_history(state).velocity)
         return lambda maps: {"frame": drawn.draw(maps), "confidence": drawn.confidence(maps)}
 
     def call(

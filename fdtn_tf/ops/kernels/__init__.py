@@ -7,12 +7,18 @@ never know which backend they are traced for.
 
 import contextlib
 import contextvars
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import tensorflow as tf
 
 from fdtn_tf.ops.kernels.gpu import GpuKernels
 from fdtn_tf.ops.kernels.reference import Kernels
 from fdtn_tf.ops.kernels.tensorflow import TensorFlowKernels
 from fdtn_tf.ops.kernels.xnnpack import XnnpackKernels
+
+Result = TypeVar("Result")
 
 # `cpu` and `gpu` are the targets of a TFLite export.
 BACKENDS: dict[str, Kernels] = {
@@ -27,6 +33,12 @@ _BACKEND = contextvars.ContextVar("backend", default="tensorflow")
 def current() -> Kernels:
     """The kernels of the innermost `use` block, or else TensorFlow's."""
     return BACKENDS[_BACKEND.get()]
+
+
+def traced_once(function: Callable[..., Result]) -> Callable[..., Result]:
+    """`function` as one graph per backend and shapes of its arguments, which all calls share."""
+    graphs = {name: tf.function(function, autograph=False) for name in BACKENDS}
+    return functools.wraps(function)(lambda *arguments: graphs[_BACKEND.get()](*arguments))
 
 
 @contextlib.contextmanager
