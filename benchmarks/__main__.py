@@ -1,6 +1,6 @@
 """Times each feature through each interface, on generated inputs, and prints Markdown tables.
 
-Run it on an idle machine. All sections take about 25 minutes on 2 cores.
+Run it on an idle machine. All sections take about half an hour on 2 cores.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from fdtn_tf import catalog
 
 SECTIONS = (
     "commands",
+    "streams",
     "prediction",
     "apps",
     "retiming",

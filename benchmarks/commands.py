@@ -1,12 +1,13 @@
-"""Whole processes that need no TensorFlow, from a cold start, with their peak memory."""
+"""Whole processes that need no TensorFlow, from a cold start, each on ten times the input too."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import inputs
-from benchmarks.timing import process, table
+from benchmarks.timing import Cost, fdtn, process, table
 
 _STREAM = """
 import sys, numpy, fdtn_tf
@@ -15,49 +16,83 @@ for number in range(int(sys.argv[2])):
     stream.push(frames[number % len(frames)])
     stream.predict()
 """
-_FIRST_BATCHES = """
+_FIRST_BATCH = """
 import sys
 from fdtn_tf import catalog
 from fdtn_tf.data.batches import batch_maker
 batch_maker(catalog.configure(dataset="videos", data_dir=sys.argv[1]).data, "train")(0)
 """
-HEADER = "Command", "Seconds", "Peak MB"
+_WINDOWS_PER_VIDEO = 8
+_RATE = 30
 
 
 def run(scratch: Path) -> None:
-    table("Whole processes without TensorFlow", HEADER, _rows(scratch))
-
-
-def fdtn(*arguments: object, repeats: int = 1) -> tuple[float, int]:
-    return process("-m", "fdtn_tf", *arguments, "--overwrite", repeats=repeats)
-
-
-def videos(scratch: Path, clips: int) -> tuple[str, str]:
-    return "--dataset=videos", f"--data_dir={inputs.data_dir('videos', scratch, clips)}"
+    header = "Command", "N", "Seconds", "With 10 N", "Ratio", "Peak MB", "With 10 N"
+    table("Whole processes without TensorFlow", header, _rows(scratch))
 
 
 def _rows(scratch: Path) -> Iterator[tuple]:
-    yield "`train --help`", *fdtn("train", "--help", repeats=5)
-    for count, height, steps in (
-        (40, 720, 4),
-        (4000, 360, 4),
-        (40, 360, 4),
-        (40, 720, 50),
-        (10, 2160, 4),
-    ):
-        clip = inputs.footage(scratch / f"{count}-{height}.mp4", count, height, height * 16 // 9)
-        flags = f"--output={scratch}/next.mp4", f"--steps={steps}"
-        name = f"`predict`, {steps} steps after {count:,} frames of {height}p"
-        yield name, *fdtn("predict", clip, *flags, repeats=3)
+    jobs: dict[str, tuple[int, Callable[[Path, int], Cost]]] = {
+        "`predict` after N frames of 360p": (400, _predict_after),
+        "`predict` of N steps at 720p": (10, _predict_steps),
+        "`predict` on frames of N thousand pixels": (830, _predict_on_pixels),
+        "`predict` after N frames of a 256×256 field": (400, _predict_field),
+        "`retime` of N frames of 144p": (200, _retime),
+        "`retime --live` of the same": (200, functools.partial(_retime, flags=["--live"])),
+        "A stream of N frames of 720p": (50, _stream),
+        "`evaluate` on N clips of 256×455": (_WINDOWS_PER_VIDEO, _evaluate),
+        "`evaluate` on N clips of a 256×256 field": (8, _evaluate_field),
+        "The first training batch of N videos": (10_000, _first_batch),
+    }
+    for name, (amount, job) in jobs.items():
+        (seconds, peak), (longer, higher) = job(scratch, amount), job(scratch, 10 * amount)
+        yield name, f"{amount:,}", seconds, longer, f"{longer / seconds:.1f}×", peak, higher
+    seconds, peak = fdtn("train", "--help", repeats=5)
+    yield "`train --help`", "", seconds, "", "", peak, ""
+
+
+def _predict(source: Path, steps: int = 4) -> Cost:
+    output = f"--output={source.with_stem('next')}"
+    return fdtn("predict", source, output, f"--steps={steps}", "--overwrite", repeats=3)
+
+
+def _predict_after(scratch: Path, count: int) -> Cost:
+    return _predict(inputs.video(scratch, count, 360))
+
+
+def _predict_steps(scratch: Path, steps: int) -> Cost:
+    return _predict(inputs.video(scratch, 40, 720), steps)
+
+
+def _predict_on_pixels(scratch: Path, thousands: int) -> Cost:
+    return _predict(inputs.video(scratch, 10, inputs.height_for(1000 * thousands)))
+
+
+def _predict_field(scratch: Path, count: int) -> Cost:
+    np.save(file := scratch / "field.npy", inputs.field(count, 256, 256))
+    return _predict(file)
+
+
+def _retime(scratch: Path, count: int, flags: list[str] | None = None) -> Cost:
+    output = f"--output={scratch}/retimed.mp4", "--overwrite"
+    clip = inputs.video(scratch, count, 144, _RATE)
+    return fdtn("retime", clip, f"--fps={2 * _RATE}", *output, *(flags or []))
+
+
+def _stream(scratch: Path, count: int) -> Cost:
     np.save(frames := scratch / "frames.npy", inputs.frames(4, 720, 1280))
-    for count in (100, 1000):
-        yield f"a stream of {count:,} frames of 720p", *process("-c", _STREAM, frames, count)
-    for clips in (1, 10):
-        name = f"`evaluate` on {8 * clips} clips of 256×455"
-        yield name, *process("-m", "fdtn_tf", "evaluate", "--model=video", *videos(scratch, clips))
-    for clips in (1000, 100_000):
-        folder = inputs.data_dir("videos", scratch, clips)
-        yield (
-            f"the first training batch of {clips:,} videos",
-            *process("-c", _FIRST_BATCHES, folder),
-        )
+    return process("-c", _STREAM, frames, count)
+
+
+def _evaluate(scratch: Path, clips: int) -> Cost:
+    data = inputs.data_flags("videos", scratch, clips // _WINDOWS_PER_VIDEO)
+    return fdtn("evaluate", "--model=video", *data)
+
+
+def _evaluate_field(scratch: Path, clips: int) -> Cost:
+    data = inputs.data_flags("arrays", scratch, 1)
+    return fdtn("evaluate", "--model=video", *data, "--split=all", f"--clips={clips}")
+
+
+def _first_batch(scratch: Path, videos: int) -> Cost:
+    return process("-c", _FIRST_BATCH, inputs.data_dir("videos", scratch, videos))

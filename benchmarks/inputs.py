@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 import os
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +17,8 @@ from fdtn_tf.media.footage import Playback
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.write import write_frames
 
+_SCROLL = 3  # Pixels per frame.
+
 
 @functools.cache
 def _scene() -> np.ndarray:
@@ -27,6 +30,28 @@ def frames(count: int, height: int, width: int, channels: int = 3) -> np.ndarray
     """uint8 `[count, H, W, C]`, for up to 20 frames."""
     clip = np.stack([cv2.resize(frame, (width, height)) for frame in _scene()[:count]])
     return np.ascontiguousarray(clip[..., :channels])
+
+
+def scrolling(count: int, height: int, width: int) -> np.ndarray:
+    """`frames` that move steadily, and so are drawn exactly."""
+    (page,) = frames(1, height, width)
+    return np.stack([np.roll(page, _SCROLL * time, axis=0) for time in range(count)])
+
+
+def field(count: int, height: int, width: int) -> np.ndarray:
+    """float32 `[count, H, W, 1]` beyond [0, 1], in which the scene repeats."""
+    values = np.float32(frames(min(count, 20), height, width, 1)) + 0.5
+    return np.resize(values, (count, height, width, 1))
+
+
+def height_for(pixels: int) -> int:
+    """That of a 16:9 frame with about so many pixels, whose sides are even."""
+    return 18 * round(math.sqrt(pixels * 9 / 16) / 18)
+
+
+def video(scratch: Path, count: int, height: int, rate: int = 25) -> Path:
+    """`footage` in an MP4 file of 16:9."""
+    return footage(scratch / f"{count}-{height}-{rate}.mp4", count, height, height * 16 // 9, rate)
 
 
 def footage(path: Path, count: int, height: int, width: int, rate: int = 25) -> Path:
@@ -53,6 +78,11 @@ def copies(source: Path, folder: Path, names: list[str]) -> Path:
     return folder
 
 
+def data_flags(dataset: str, scratch: Path, clips: int) -> tuple[str, str]:
+    """The flags that name a `data_dir`."""
+    return f"--dataset={dataset}", f"--data_dir={data_dir(dataset, scratch, clips)}"
+
+
 def data_dir(dataset: str, scratch: Path, clips: int = 200) -> str:
     """A tree in the layout and the frame size of the data set, if it needs one."""
     folder, numbers = scratch / f"{dataset}-{clips}", range(clips)
@@ -67,7 +97,7 @@ def data_dir(dataset: str, scratch: Path, clips: int = 200) -> str:
         return str(copies(footage(scratch / "clip.mp4", 60, 360, 640), folder, names))
     if dataset == "arrays":
         folder.mkdir()
-        np.save(folder / "field.npy", np.tile(np.float32(frames(20, 256, 256, 1)), (20, 1, 1, 1)))
+        np.save(folder / "field.npy", field(400, 256, 256))
         return str(folder)
     if dataset == "ucf101":
         names = [f"A{n // 25}/v_A{n // 25}_g{n % 25 + 1:02}_c01.avi" for n in numbers]

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -10,49 +10,67 @@ import numpy as np
 from skimage.metrics import structural_similarity
 
 from benchmarks import perceptual
+from benchmarks.peers import Fill
 from fdtn_tf import FdtnError
 from fdtn_tf.data.segments import with_channels
 from fdtn_tf.evaluation.methods import Method
 from fdtn_tf.media.frames import to_bytes
 from fdtn_tf.media.read import find_footage, open_footage
+from fdtn_tf.runtime.between import Between
+from fdtn_tf.runtime.predictor import Predictor
 
 CONTEXT = 6
 USUAL_SIDE = 256
 SCORES = "PSNR (dB)", "SSIM", "LPIPS", "Sharpness"
-Interpolate = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _FRAMES, _WINDOWS, _BETWEEN_FRAMES = 100, 8, 7  # Per clip.
 _SMALLEST_ERROR = 1e-5  # 50 dB, so that a still clip cannot decide the mean.
 
 
-def read_clips(folder: Path, short_side: int, least_frames: int) -> Iterator[np.ndarray]:
-    """The start of each clip that is long enough, as uint8 RGB with that `short_side`.
+def scaled(frame: np.ndarray, short_side: int) -> np.ndarray:
+    """As uint8 RGB with that `short_side`. It is enlarged only for a side above `USUAL_SIDE`."""
+    scale = short_side / min(frame.shape[:2])
+    scale = scale if short_side > USUAL_SIDE else min(scale, 1)
+    sampling = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
+    frame = with_channels(to_bytes(frame), 3)
+    return cv2.resize(frame, None, fx=scale, fy=scale, interpolation=sampling)
 
-    Smaller clips are enlarged only for a side above `USUAL_SIDE`.
-    """
 
-    def scaled(frame: np.ndarray) -> np.ndarray:
-        scale = short_side / min(frame.shape[:2])
-        scale = scale if short_side > USUAL_SIDE else min(scale, 1)
-        sampling = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
-        frame = with_channels(to_bytes(frame), 3)
-        return cv2.resize(frame, None, fx=scale, fy=scale, interpolation=sampling)
-
+def read_clips(
+    folder: Path, short_side: int, least_frames: int, most_frames: int = _FRAMES
+) -> Iterator[np.ndarray]:
+    """The `scaled` start of each clip that is long enough."""
     found = False
     for name in find_footage(folder):
-        frames = itertools.islice(open_footage(folder / name).frames(), _FRAMES)
-        if len(clip := list(map(scaled, frames))) >= least_frames:
+        frames = itertools.islice(open_footage(folder / name).frames(), most_frames)
+        if len(clip := [scaled(frame, short_side) for frame in frames]) >= least_frames:
             found = True
             yield np.stack(clip)
     if not found:
         raise FdtnError(f"{folder} has no clip of at least {least_frames} frames.")
 
 
+def fill_by(predictor: Predictor) -> Fill:
+    """Makes the middle frames as `fdtn retime` does."""
+
+    def fill(frames: np.ndarray) -> list[np.ndarray]:
+        pairs = itertools.accumulate(
+            frames[2:], Between.onward, initial=predictor.between(*frames[:2])
+        )
+        return [pair.at(0.5) for pair in pairs]
+
+    return fill
+
+
 def score_clip(
-    methods: Mapping[str, Method], clip: np.ndarray, steps: Sequence[int], with_lpips: bool
+    methods: Mapping[str, Method],
+    clip: np.ndarray,
+    steps: Sequence[int],
+    with_lpips: bool,
+    count: int = _WINDOWS,
 ) -> np.ndarray:
-    """`[steps, methods, SCORES]`, over evenly spread windows. PSNR is that of the mean error."""
+    """`[steps, methods, SCORES]`, over `count` even windows. PSNR is that of the mean error."""
     windows = []
-    for now in np.unique(np.linspace(CONTEXT, len(clip) - max(steps), _WINDOWS).astype(int)):
+    for now in np.unique(np.linspace(CONTEXT, len(clip) - max(steps), count).astype(int)):
         futures = [method(clip[now - CONTEXT : now], max(steps)) for method in methods.values()]
         windows.append(
             [
@@ -63,15 +81,13 @@ def score_clip(
     return _scores(np.mean(windows, axis=0))
 
 
-def score_between(
-    methods: Mapping[str, Interpolate], clip: np.ndarray, with_lpips: bool
-) -> np.ndarray:
+def score_between(methods: Mapping[str, Fill], clip: np.ndarray, with_lpips: bool) -> np.ndarray:
     """`[methods, SCORES + 1]`: the first odd frames made again from the even ones, and the ms."""
     real, made, milliseconds = clip[: 2 * _BETWEEN_FRAMES + 1 : 2], [], []
     for method in methods.values():
-        method(*real[:2])  # The first call at a size sets it up.
+        method(real[:2])  # The first call at a size sets it up.
         began = time.perf_counter()
-        made.append([method(*pair) for pair in itertools.pairwise(real)])
+        made.append(method(real))
         milliseconds.append(1000 * (time.perf_counter() - began) / len(made[-1]))
     measured = [
         _measure(list(frames), clip[2 * number + 1], with_lpips)

@@ -14,13 +14,11 @@ import cv2
 import numpy as np
 
 import fdtn_tf
-from benchmarks import looks, peers, perceptual
+from benchmarks import looks, peers, perceptual, picture
 from benchmarks.looks import CONTEXT
 from benchmarks.timing import table
 from fdtn_tf import FdtnError, files
-from fdtn_tf.evaluation import pictures
 from fdtn_tf.evaluation.methods import Method, copy_last
-from fdtn_tf.media.frames import to_unit
 from fdtn_tf.runtime.predictor import Predictor
 
 _SIZES = (256, 448), (720, 1280), (1080, 1920)
@@ -45,9 +43,8 @@ def quality(methods: Mapping[str, Method], given: argparse.Namespace) -> None:
         table(f"Frame {step}, on {len(scores)} clips", header, rows)
 
 
-def between(predictor: Predictor, given: argparse.Namespace) -> None:
+def between(methods: Mapping[str, peers.Fill], given: argparse.Namespace) -> None:
     """Prints the table of frames that are made between two real ones."""
-    methods = {"fdtn-tf": predictor.interpolate, "DIS medium, both ways": peers.dis_between}
     clips = looks.read_clips(given.footage, given.short_side, least_frames=3)
     scores = np.array([looks.score_between(methods, clip, given.lpips) for clip in clips])
     rows = (
@@ -93,16 +90,12 @@ def _per_frame(method: Callable[[np.ndarray, int], object], frames: np.ndarray) 
     return 1000 * float(np.mean(seconds[CONTEXT - 1 :]))
 
 
-def draw(methods: Mapping[str, Method], clip: np.ndarray, file: Path) -> None:
-    """The next frame of each method beside the truth, each above its error."""
-    truth, columns = to_unit(clip[CONTEXT:][:1]), []
-    for name, method in ({"Truth": lambda *_: clip[CONTEXT:][:1]} | methods).items():
-        _, frame, error = pictures.panels(truth, to_unit(method(clip[:CONTEXT], 1)))[:, 0]
-        title = np.full((34, *frame.shape[1:]), 255, np.uint8)
-        cv2.putText(title, name, (6, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0, 0, 0), 1, cv2.LINE_AA)
-        columns.append(np.vstack([title, frame, error]))
-    with files.staged(file) as draft:
-        draft.write_bytes(cv2.imencode(file.suffix, np.hstack(columns)[..., ::-1])[1].data)
+def _chosen_clip(given: argparse.Namespace) -> np.ndarray:
+    """The frames that are timed and drawn."""
+    least = given.start + (3 if given.between else CONTEXT + 1)
+    clips = looks.read_clips(given.footage, given.short_side, least, given.start + _TIMED_FRAMES)
+    *_, clip = itertools.islice(clips, given.clip + 1)
+    return clip[given.start :]
 
 
 def _arguments() -> argparse.Namespace:
@@ -114,7 +107,7 @@ def _arguments() -> argparse.Namespace:
     add("--short_side", type=int, default=looks.USUAL_SIDE, help="Clips are scaled to this.")
     add("--steps", type=int, nargs="+", default=[1, 4], help="The frames ahead to score.")
     add("--no_lpips", dest="lpips", action="store_false", help="Needs no PyTorch.")
-    add("--only", choices=["quality", "speed"])
+    add("--only", choices=["quality", "speed", "picture"])
     add("--between", action="store_true", help="Score `interpolate` instead of prediction.")
     add("--picture", type=Path, help="A new .png or .jpg file to draw a clip in.")
     add("--clip", type=int, default=0, help="Which clip is timed and drawn.")
@@ -128,24 +121,26 @@ def main() -> None:
         files.check_free(given.picture, overwrite=False)
     cv2.setNumThreads(given.threads)
     predictor = fdtn_tf.load(given.model, given.threads)
-    if given.lpips and given.only != "speed":
+    if given.lpips and given.only in (None, "quality"):
         perceptual.load()
+    clip = _chosen_clip(given)
     if given.between:
-        between(predictor, given)
+        fillers = {"fdtn-tf": looks.fill_by(predictor)} | peers.fillers()
+        if given.only != "picture":
+            between(fillers, given)
+        if given.picture:
+            picture.of_frames_between(fillers, clip, given.picture)
         return
     ours = {"fdtn-tf": predictor, "fdtn-tf, smooth": predictor.smoothed()}
     others = peers.optical_flow()
     methods = {name: each.predict for name, each in ours.items()} | others | {_COPYING: copy_last}
-    if given.only != "speed":
+    if given.only in (None, "quality"):
         quality(methods, given)
-    clips = looks.read_clips(given.footage, given.short_side, given.start + CONTEXT + 1)
-    *_, clip = itertools.islice(clips, given.clip + 1)
-    if given.only != "quality":
-        header = "Size", *ours, *others
-        table("Milliseconds per frame", header, speed(ours, others, clip[given.start :]))
+    if given.only in (None, "speed"):
+        table("Milliseconds per frame", ("Size", *ours, *others), speed(ours, others, clip))
     if given.picture:
         shown = {name: methods[name] for name in (_COPYING, "DIS medium", "fdtn-tf")}
-        draw(shown, clip[given.start :], given.picture)
+        picture.of_predictions(shown, clip, given.picture)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from benchmarks.training import step_milliseconds
 from fdtn_tf import catalog
 from fdtn_tf.config import DataConfig
 from fdtn_tf.data import pipeline, usage
-from fdtn_tf.data.batches import single_threaded_opencv
+from fdtn_tf.drawing.threads import opencv_threads
 
 _WARMUP, _BATCHES = 48, 96
 _WORKERS = 1, 2
@@ -30,7 +30,7 @@ def batches_per_second(config: DataConfig, workers: int, scratch: Path) -> float
     with (
         tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as cache,
         mock.patch.dict(os.environ, FDTN_CACHE_DIR=cache),
-        single_threaded_opencv(),
+        opencv_threads(1),
     ):
         batches = iter(pipeline.dataset(config, "train", workers=workers))
         for _ in range(_WARMUP):

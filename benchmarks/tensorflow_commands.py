@@ -3,20 +3,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.commands import HEADER, fdtn, videos
-from benchmarks.timing import table
+from benchmarks import inputs
+from benchmarks.exports import FOR_AN_APP, SERVED, exported
+from benchmarks.timing import fdtn, table
+
+_EXPORTS = {
+    "`bouncing_ball` as TFLite": ("bouncing_ball",),
+    "`bouncing_ball` as a SavedModel": ("bouncing_ball", *SERVED),
+    "`video` as TFLite, for Python": ("video",),
+    "`video` as TFLite, for an app": ("video", *FOR_AN_APP),
+    "`video` as a SavedModel": ("video", *SERVED),
+}
 
 
 def run(scratch: Path) -> None:
-    table("Whole processes with TensorFlow", HEADER, _rows(scratch))
+    header = "Command", "Seconds", "Peak MB", "KB written"
+    table("Whole processes with TensorFlow", header, _rows(scratch))
 
 
 def _rows(scratch: Path) -> Iterator[tuple]:
-    for model in ("bouncing_ball", "video"):
-        for kind in ("tflite", "saved_model"):
-            flags = f"--model={model}", f"--format={kind}", f"--output={scratch}/{model}-{kind}"
-            yield f"`export` of {model} as {kind}", *fdtn("export", *flags)
+    for name, arguments in _EXPORTS.items():
+        export = exported(scratch, *arguments)
+        yield f"`export` of {name}", export.seconds, export.peak_megabytes, export.kilobytes
     short = "train", f"--run_dir={scratch}/run", "--train_steps=10", "--validation_batches=1"
-    for eic in ("none", "default"):
-        name = f"`train`, 10 steps on videos, interpolator {eic}"
-        yield name, *fdtn(*short, *videos(scratch, 10), f"--interpolator={eic}")
+    for dataset in "videos", "arrays":
+        data = inputs.data_flags(dataset, scratch, 10)
+        yield f"`train`, 10 steps on {dataset}", *fdtn(*short, *data, "--overwrite"), ""

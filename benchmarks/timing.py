@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+Cost = tuple[float, int]  # The seconds that a process took, and its peak megabytes.
+
 # A child inherits its parent's peak memory, so a small process in between does the measuring.
 _MEASURE = """
 import resource, subprocess, sys, time
@@ -26,7 +28,20 @@ def milliseconds(work: Callable[[], object], seconds: float = 1.0, warmup: int =
     return 1000 * statistics.median(times)
 
 
-def process(*arguments: object, repeats: int = 1) -> tuple[float, int]:
+def in_turns(works: Sequence[Callable[[], object]], rounds: int = 3) -> list[float]:
+    """The median milliseconds of each. They take turns, so that a busy moment hits them alike."""
+    for work in works:
+        work()
+    times = [[milliseconds(work, seconds=0, warmup=0) for work in works] for _ in range(rounds)]
+    return [statistics.median(each) for each in zip(*times, strict=True)]
+
+
+def fdtn(*arguments: object, repeats: int = 1) -> Cost:
+    """That of a command."""
+    return process("-m", "fdtn_tf", *arguments, repeats=repeats)
+
+
+def process(*arguments: object, repeats: int = 1) -> Cost:
     """The median seconds and the peak megabytes of `python arguments`."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
     runs = [subprocess.check_output(command).split() for _ in range(repeats)]
