@@ -39,9 +39,11 @@ def parsed(command, arguments):
     return values
 
 
-@pytest.mark.parametrize(
-    "page", sorted(page for page in PAGES if blocks(page, "python")), ids=lambda page: page.name
-)
+GUIDES = sorted(page for page in PAGES if page.parent.name != "recipes")  # See test_recipes.py.
+WITH_CODE = [page for page in GUIDES if blocks(page, "python")]
+
+
+@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
 def test_python_examples_run(page, tmp_path, monkeypatch, web_model):
     monkeypatch.chdir(tmp_path)
     for rows in ("ARCHITECTURES", "DATASETS"):  # An example may register its own.
@@ -81,10 +83,21 @@ def test_the_reference_has_every_public_name_with_its_arguments():
         assert f"`{function.__name__}({', '.join(arguments)})`" in text
 
 
-def test_links_lead_to_files():
-    for page in PAGES:
-        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page}: {target}"
+def anchors(page):
+    """Those of its headings, as GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        links = re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8"))
+        for name, anchor in links:
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
 
 
 @pytest.mark.parametrize("dataset", catalog.DATASETS)
