@@ -11,7 +11,7 @@ import tensorflow as tf
 import fdtn_tf
 from benchmarks import inputs
 from benchmarks.exports import SERVED, exported
-from benchmarks.timing import milliseconds, table
+from benchmarks.timing import in_turns, milliseconds, table
 from fdtn_tf import catalog
 from fdtn_tf.data.moving_mnist_64 import printed_digits
 from fdtn_tf.runtime.sources import find_saved_model
@@ -42,13 +42,13 @@ def _sources(scratch: Path) -> Iterator[tuple]:
     for name, cases in _CASES.items():
         sources = name, exported(scratch, name).path, exported(scratch, name, *SERVED).path
         predictors = [fdtn_tf.load(source) for source in sources]
-        kind = predictors[0].description
+        kind, calls = predictors[0].description, []
         for batch, height, width, steps in cases:
             clip = inputs.frames(kind.context, height, width, 1 if kind.frame_shape else 3)
             clips = clip[None].repeat(batch, axis=0)
-            times = [
-                milliseconds(functools.partial(p.predict, clips, steps), 0.5) for p in predictors
-            ]
+            calls += [functools.partial(each.predict, clips, steps) for each in predictors]
+        rows = np.reshape(in_turns(calls, seconds=0.15), (len(cases), len(predictors)))
+        for (batch, height, width, steps), times in zip(cases, rows, strict=True):
             yield name, f"{batch} × {height}×{width} × {steps}", *times
 
 

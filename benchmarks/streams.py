@@ -44,6 +44,9 @@ def _plays(scratch: Path, height: int, width: int) -> dict[str, Play]:
     video, clip = fdtn_tf.load("video"), inputs.frames(_FRAMES, height, width)
     planar = [av.VideoFrame.from_ndarray(each, "rgb24").reformat(format="yuv420p") for each in clip]
     quantised = fdtn_tf.load(exported(scratch, "video", "--quantize=int8").path)
+    field = inputs.field(_FRAMES, height, width)
+    field[:, 0, :2, 0] = 0, 256  # These two values set the range.
+    rising = [frame + time for time, frame in enumerate(field)]
     cases = {
         "RGB": (video.stream(), clip),
         "RGB, smooth": (video.smoothed().stream(), clip),
@@ -52,7 +55,8 @@ def _plays(scratch: Path, height: int, width: int) -> dict[str, Play]:
         "RGB with alpha": (video.stream(), np.concatenate([clip, clip[..., :1]], axis=3)),
         "Grey": (video.stream(), clip[..., 0].copy()),
         "PyAV frames in YUV 4:2:0": (video.stream(), planar),
-        "A field": (video.stream(field=True), inputs.field(_FRAMES, height, width)),
+        "A field whose range stays": (video.stream(field=True), field),
+        "A field whose range changes": (video.stream(field=True), rising),
         "`motion` in place of `predict`": (video.stream(), clip, "motion"),
         "`confidence` in place of `predict`": (video.stream(), clip, "confidence"),
     }

@@ -28,11 +28,16 @@ def milliseconds(work: Callable[[], object], seconds: float = 1.0, warmup: int =
     return 1000 * statistics.median(times)
 
 
-def in_turns(works: Sequence[Callable[[], object]], rounds: int = 3) -> list[float]:
-    """The median milliseconds of each. They take turns, so that a busy moment hits them alike."""
+def in_turns(
+    works: Sequence[Callable[[], object]], rounds: int = 3, seconds: float = 0
+) -> list[float]:
+    """The median milliseconds of each. They take turns, so that a busy moment hits them alike.
+
+    A turn is one call, or as many as fit into `seconds`.
+    """
     for work in works:
         work()
-    times = [[milliseconds(work, seconds=0, warmup=0) for work in works] for _ in range(rounds)]
+    times = [[milliseconds(work, seconds, warmup=0) for work in works] for _ in range(rounds)]
     return [statistics.median(each) for each in zip(*times, strict=True)]
 
 

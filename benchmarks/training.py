@@ -1,17 +1,17 @@
 """Each architecture's training step, with and without the EIC loss."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import tensorflow as tf
 
-from benchmarks.timing import milliseconds, table
+from benchmarks.timing import in_turns, milliseconds, table
 from fdtn_tf import catalog
 from fdtn_tf.config import RunConfig
 from fdtn_tf.data.batches import batch_maker
 from fdtn_tf.training.fit import create_trainer
 
-_TIMED: dict[tuple, float] = {}
+_TRACED: dict[tuple, Callable[[], object]] = {}
 
 
 def run(scratch: Path) -> None:
@@ -20,14 +20,19 @@ def run(scratch: Path) -> None:
 
 
 def step_milliseconds(config: RunConfig) -> float:
-    """Each model is timed once, since tracing it takes longer than timing it."""
+    """The median of one step."""
+    return milliseconds(_step(config), seconds=1.5)
+
+
+def _step(config: RunConfig) -> Callable[[], object]:
+    """Each model is traced once, since that takes longer than timing it."""
     data = config.data
     key = config.arch, config.training.interpolator, data.clip_length, data.frame_shape
-    if key not in _TIMED:
+    if key not in _TRACED:
         clips = tf.constant(batch_maker(data, "train")(0))
         step = tf.function(create_trainer(config).train_step, autograph=False)
-        _TIMED[key] = milliseconds(lambda: step(clips)["loss"].numpy(), seconds=1.5, warmup=2)
-    return _TIMED[key]
+        _TRACED[key] = lambda: step(clips)["loss"].numpy()
+    return _TRACED[key]
 
 
 def _rows() -> Iterator[tuple]:
@@ -38,9 +43,8 @@ def _rows() -> Iterator[tuple]:
             for name in ("none", "default")
         )
         shape = [plain.data.batch_size, plain.data.clip_length, *plain.data.frame_shape[:2]]
-        without = step_milliseconds(plain)
         if row.interpolates or row.own_loss_only:
-            yield arch, shape, without, "", ""
+            yield arch, shape, step_milliseconds(plain), "", ""
         else:
-            with_eic = step_milliseconds(cycle)
+            without, with_eic = in_turns([_step(plain), _step(cycle)], rounds=5, seconds=0.3)
             yield arch, shape, without, with_eic, f"{with_eic / without:.2f}×"

@@ -1,6 +1,8 @@
 """Fields in arrays: their forms, their units, and missing values."""
 
+import copy
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from fdtn_tf.data.batches import batch_maker, open_sampler
 from fdtn_tf.media import arrays
 from fdtn_tf.runs import Run
 from fdtn_tf.runtime.fading import Fading
+from fdtn_tf.runtime.moment import Moment
 from fdtn_tf.training.fit import create_trainer
 from tests.helpers import shifted, texture
 
@@ -158,6 +161,45 @@ def test_the_preset_predicts_fields_in_their_units(video, channels):
     for frame in clip[:6]:
         stream.push(frame)
     assert rmse(stream.predict(), future[0]) < 1e-3 * rmse(clip[5], clip[6])
+
+
+def showers(length):
+    """A field whose fine detail is renewed, with a range of 0 to 40 in each frame."""
+    noise = np.random.default_rng(0).normal(0, 0.05, (length, 48, 64, 1))
+    clip = 40 * (drift(length, 48, 64) + noise).clip(0, 1)
+    clip[:, 0, :2, 0] = 0, 40
+    return clip
+
+
+@pytest.mark.parametrize("period", [None, 300])
+def test_a_stream_of_fields_agrees_with_predict_after_each_frame(video, period):
+    clip, stream = showers(20), video.stream(field=True)
+    clip[9, 5, 5], clip[11], clip[:, 20:24, 20:24] = 90, np.nan, np.nan  # A peak, and gaps.
+    for now, frame in enumerate(clip):
+        stream.push(frame, period and now * period)
+        if now in (0, 7):  # With no answer in between, two frames come at once.
+            continue
+        wanted = video.predict(clip[: now + 1], 2)
+        second = stream.predict(time=(now + 2) * period) if period else stream.predict(2)
+        np.testing.assert_allclose([stream.predict(), second], wanted, atol=1e-3)
+
+
+def test_answers_do_not_change_a_stream_of_fields_that_loses_frames(video):
+    clip, asked, silent = showers(16), video.stream(field=True), video.stream(field=True)
+    for now, frame in enumerate(clip):
+        for stream in asked, silent:
+            stream.push(None if now in (4, 5) else frame)
+        np.testing.assert_allclose(asked.predict(), copy.copy(silent).predict(), atol=1e-3)
+
+
+def test_a_stream_of_fields_takes_each_frame_in_once_while_the_range_holds(video, monkeypatch):
+    observe = mock.create_autospec(Moment.observe, side_effect=Moment.observe)
+    monkeypatch.setattr(Moment, "observe", observe)
+    stream = video.stream(field=True)
+    for frame in showers(9):
+        stream.push(frame)
+        stream.predict(1), stream.predict(2), stream.confidence()
+    assert observe.call_count == 8
 
 
 def test_detail_fades_if_it_is_renewed_and_stays_if_it_only_moves():

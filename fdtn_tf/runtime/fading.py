@@ -13,6 +13,8 @@ from typing import Self
 import cv2
 import numpy as np
 
+from fdtn_tf.drawing import pool
+
 _LAG = 3  # Frames between the two whose likeness, beside that of neighbours, shows the decay.
 _LEVELS = 6  # Sizes of detail, each twice the one before.
 _SMALLEST_SIDE = 4  # Pixels of the coarsest level.
@@ -42,15 +44,16 @@ class Fading:
         if len(planes) <= _LAG:
             return None
         last = _details(planes[-1])[:-1]
+        forward = np.dstack([motion[..., 1], motion[..., 0]])  # OpenCV takes x first.
 
         def log_correlations(lag: int) -> np.ndarray:
-            earlier = _moved(planes[-1 - lag], lag * motion, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-            was_known = known[-1 - lag].astype(np.float32)
-            shared = _moved(was_known, lag * motion, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
-            levels = zip(_details(earlier), last, _masks(shared * known[-1], last), strict=False)
-            return np.log([_correlation(a[mask], b[mask]) for a, b, mask in levels])
+            origins = cv2.scaleAdd(forward, -lag, pool.places(*planes.shape[1:]))
+            earlier = _read(planes[-1 - lag], origins, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+            was_known = known[-1 - lag].astype(np.uint8)
+            shared = _read(was_known, origins, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) & known[-1]
+            return np.log(list(map(_correlation, _details(earlier), last, _masks(shared, last))))
 
-        masks = _masks(known[-1].astype(np.float32), last)
+        masks = _masks(known[-1], last)
         return cls(masks, _amplitudes(last, masks), log_correlations(1), log_correlations(_LAG))
 
     def applied(self, plane: np.ndarray, ahead: float) -> np.ndarray:
@@ -77,24 +80,28 @@ def _details(plane: np.ndarray) -> list[np.ndarray]:
 
 
 def _masks(known: np.ndarray, levels: list[np.ndarray]) -> list[np.ndarray]:
-    """`known`, which is 1 or 0, in the size of each of `levels`."""
-    sizes = (level.shape[::-1] for level in levels)
-    return [cv2.resize(known, size, interpolation=cv2.INTER_AREA) > 0.5 for size in sizes]
+    """`known`, which is 1 or 0, as uint8 in the size of each of `levels`."""
+    masks, share = [], known.astype(np.float32)
+    for level in levels:
+        share = cv2.resize(share, level.shape[::-1], interpolation=cv2.INTER_AREA)
+        masks.append((share > 0.5).view(np.uint8))
+    return masks
 
 
 def _amplitudes(levels: list[np.ndarray], masks: list[np.ndarray]) -> np.ndarray:
-    return np.array(
-        [np.linalg.norm(level[mask]) for level, mask in zip(levels, masks, strict=True)]
-    )
+    return np.array(list(map(_norm, levels, masks)))
 
 
-def _correlation(a: np.ndarray, b: np.ndarray) -> float:
-    norms = float(np.linalg.norm(a) * np.linalg.norm(b))
-    if a.size < _FEWEST_VALUES or norms < _TINY:
+def _norm(level: np.ndarray, mask: np.ndarray) -> float:
+    return cv2.norm(level, cv2.NORM_L2, mask)
+
+
+def _correlation(a: np.ndarray, b: np.ndarray, mask: np.ndarray) -> float:
+    count, norms = cv2.countNonZero(mask), _norm(a, mask) * _norm(b, mask)
+    if count < _FEWEST_VALUES or norms < _TINY:
         return 1.0
-    return float(np.clip(a @ b / norms, _LEAST_CORRELATION, 1))
+    return float(np.clip(count * cv2.mean(a * b, mask)[0] / norms, _LEAST_CORRELATION, 1))
 
 
-def _moved(plane: np.ndarray, motion: np.ndarray, interpolation: int, border: int) -> np.ndarray:
-    rows, columns = np.indices(plane.shape, np.float32) - np.moveaxis(motion, 2, 0)
-    return cv2.remap(plane, columns, rows, interpolation, borderMode=border)
+def _read(plane: np.ndarray, places: np.ndarray, interpolation: int, border: int) -> np.ndarray:
+    return cv2.remap(plane, places, None, interpolation, borderMode=border)  # type: ignore[call-overload]

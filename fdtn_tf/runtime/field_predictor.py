@@ -4,7 +4,6 @@ A network takes frames in [0, 1]. So each clip is scaled and its gaps are filled
 are scaled back. A network for one channel or for any frame size takes the channels one at a time.
 """
 
-import collections
 import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Protocol
@@ -14,16 +13,12 @@ import numpy as np
 from fdtn_tf.errors import FdtnError, mismatch
 from fdtn_tf.media.axes import FEW_CHANNELS
 from fdtn_tf.media.frames import check_size, is_in_unit_range
-from fdtn_tf.media.layers import Frame
-from fdtn_tf.runtime.clock import Clock
 from fdtn_tf.runtime.description import Description
 from fdtn_tf.runtime.fading import Fading
 from fdtn_tf.runtime.scaling import Scale, filled
-from fdtn_tf.runtime.stream import Stream
 
-_FADED = (
-    "fdtn_local",
-)  # Architectures that move what they saw, and cannot know how long it lasts.
+# Architectures that move what they saw, and cannot know how long it lasts.
+_FADED = ("fdtn_local",)
 
 
 class Pictures(Protocol):
@@ -92,7 +87,7 @@ class ScaledClip:
         takes the clip's own.
         """
         frames = clip if clip.ndim == 4 else clip[..., None]
-        _check(description, frames)
+        check_field(description, frames)
         scale = Scale.of(frames)
         if description.takes_fields:
             scale |= Scale.from_limits(description.value_range)
@@ -103,7 +98,7 @@ class ScaledClip:
 
     def fadings(self, motions: list[np.ndarray]) -> list[Fading | None]:
         """One for each channel, given the motion of each of `parts`."""
-        planes = np.moveaxis(np.concatenate(self.parts, axis=3), 3, 0)
+        planes = [plane for part in self.parts for plane in np.moveaxis(part, 3, 0)]
         motions = motions * (len(planes) // len(motions))
         return list(map(Fading.measure, planes, np.moveaxis(self._known, 3, 0), motions))
 
@@ -133,7 +128,7 @@ def iterate(pictures: Pictures, clip: np.ndarray, steps: int, fade: bool) -> Ite
     scaled = _context(pictures.description, clip)
     futures = [pictures.iterate(part, steps, field=False) for part in scaled.parts]
     fadings = []
-    if fade and _fades(pictures.description):
+    if fade and fades(pictures.description):
         fadings = scaled.fadings([pictures.motion(part, field=False) for part in scaled.parts])
     numbered = enumerate(zip(*futures, strict=True), 1)
     return (scaled.restored(list(frames), fadings, step) for step, frames in numbered)
@@ -155,73 +150,8 @@ def measure(
     return _per_clip(frames, of_clip)
 
 
-class FieldStream(Stream):
-    """A `Stream` of fields `[H, W, C]` or `[H, W]`.
-
-    A new frame can change the scale, so this keeps the newest frames and takes them in again for
-    each answer. That costs as much as `predict` on them. Detail is faded only while the frames
-    come with no times and none is lost.
-    """
-
-    def __init__(self, description: Description, start: Callable[[], Stream], fade: bool) -> None:
-        self._description, self._new_stream = description, start
-        self._fades = fade and _fades(description)
-        self._frames: collections.deque[np.ndarray] = collections.deque(maxlen=description.context)
-        # For each frame: its time, and then those of the frames that were lost after it.
-        self._times: collections.deque[list[float | None]] = collections.deque(
-            maxlen=description.context
-        )
-
-    def push(self, frame: Frame | None, time: float | None = None) -> None:
-        """See `Stream.push`."""
-        newest = self._times[-1][0] if self._times else None
-        time = None if time is None else Clock(newest).check(time)
-        if frame is None:
-            if self._times:
-                self._times[-1].append(time)
-            return
-        frame = np.array(frame)
-        if frame.ndim not in (2, 3):
-            raise mismatch("A frame of a field", "[H, W, C] or [H, W]", f"shape {frame.shape}")
-        _check(self._description, np.atleast_3d(frame)[None])
-        if self._frames and frame.shape != self._frames[0].shape:
-            raise mismatch("Frames of one stream", self._frames[0].shape, frame.shape)
-        if time is None or time != newest:
-            self._frames.append(frame)
-            self._times.append([time])
-
-    def predict(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
-        """See `Stream.predict`."""
-        scaled, streams = self._replayed()
-        frames = [np.asarray(each.predict(ahead, time=time)) for each in streams]
-        fadings = []
-        is_even = time is None and all(times == [None] for times in self._times)
-        if self._fades and is_even:
-            fadings = scaled.fadings([stream.motion() for stream in streams])
-        return scaled.restored(frames, fadings, ahead or 1.0)
-
-    def motion(self) -> np.ndarray:
-        """See `Stream.motion`. It is the mean over the channels."""
-        return np.mean([stream.motion() for stream in self._replayed()[1]], axis=0)
-
-    def confidence(self, ahead: float | None = None, *, time: float | None = None) -> np.ndarray:
-        """See `Stream.confidence`. It is the mean over the channels."""
-        return np.mean([each.confidence(ahead, time=time) for each in self._replayed()[1]], axis=0)
-
-    def _replayed(self) -> tuple[ScaledClip, list[Stream]]:
-        if not self._frames:
-            raise mismatch("Too few frames", "at least 1 pushed frame", 0)
-        scaled = ScaledClip.of(self._description, np.stack(self._frames))
-        streams = [self._new_stream() for _ in scaled.parts]
-        for stream, part in zip(streams, scaled.parts, strict=True):
-            for frame, (time, *lost) in zip(part, self._times, strict=True):
-                stream.push(frame, time)
-                for each in lost:
-                    stream.push(None, each)
-        return scaled, streams
-
-
-def _fades(description: Description) -> bool:
+def fades(description: Description) -> bool:
+    """Whether the detail that this model predicts is faded."""
     return description.arch in _FADED and description.measures_motion
 
 
@@ -242,7 +172,7 @@ def _context(description: Description, clip: np.ndarray) -> ScaledClip:
     return scaled
 
 
-def _check(description: Description, frames: np.ndarray) -> None:
+def check_field(description: Description, frames: np.ndarray) -> None:
     """Refuses `frames` `[T, H, W, C]` that the model cannot take as a field."""
     height, width, channels = shape = frames.shape[1:]
     if frames.dtype.kind not in "biuf":

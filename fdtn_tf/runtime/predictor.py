@@ -12,7 +12,8 @@ from fdtn_tf.runtime import field_predictor, format1, per_pixel, rollout
 from fdtn_tf.runtime.between import Between, RealFrame, open_between
 from fdtn_tf.runtime.checks import as_array, check_steps, checked_frames
 from fdtn_tf.runtime.description import Description
-from fdtn_tf.runtime.field_predictor import FieldStream, is_field
+from fdtn_tf.runtime.field_predictor import is_field
+from fdtn_tf.runtime.field_stream import FieldStream
 from fdtn_tf.runtime.moment import Moment
 from fdtn_tf.runtime.renderers import RENDERERS
 from fdtn_tf.runtime.signatures import SMOOTH_ADVANCE, WHOLE_CLIP, Backend, Runner

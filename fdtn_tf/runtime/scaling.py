@@ -21,10 +21,8 @@ class Scale:
     @classmethod
     def of(cls, frames: np.ndarray) -> Self:
         """The range of `frames` `[..., C]`. A channel with no value at all has an empty one."""
-        values = frames.astype(np.float64, copy=False)
-        axes, known = tuple(range(frames.ndim - 1)), np.isfinite(values)
-        low = values.min(axes, where=known, initial=np.inf)
-        return cls(low, values.max(axes, where=known, initial=-np.inf))
+        limits = [_limits(channel) for channel in np.moveaxis(frames, -1, 0)]
+        return cls(*np.transpose(limits))
 
     @classmethod
     def from_limits(cls, limits: Sequence[float]) -> Self:
@@ -43,8 +41,10 @@ class Scale:
     def to_unit(self, frames: np.ndarray) -> np.ndarray:
         """float32, with NaN where a value is missing."""
         # In float64, since a small change on a large offset would not survive the conversion.
-        unit = (frames.astype(np.float64) - self._origin) / self.span
-        return np.where(np.isfinite(unit), unit, np.nan).astype(np.float32)
+        exact = np.subtract(frames, self._origin, dtype=np.float64)
+        unit = np.divide(exact, self.span, out=np.empty(frames.shape, np.float32))
+        unit[np.isinf(unit)] = np.nan
+        return unit
 
     def from_unit(self, frames: np.ndarray) -> np.ndarray:
         """float64 in the field's own units. A constant channel stays as it was."""
@@ -53,6 +53,15 @@ class Scale:
     @property
     def _origin(self) -> np.ndarray:
         return np.where(np.isfinite(self.low), self.low, 0.0)
+
+
+def _limits(values: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest of the values that are not missing."""
+    known = np.isfinite(values)
+    if not known.any():
+        return np.inf, -np.inf
+    values = values if known.all() else values[known]
+    return float(values.min()), float(values.max())
 
 
 def filled(clip: np.ndarray) -> np.ndarray:
