@@ -13,6 +13,8 @@ from fdtn_tf import cli
 from tests.helpers import ROOT, need
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+# Mesa's software GPU would spend longer on optimising its programs than the tests on running them.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 cv2.setNumThreads(1)
 hypothesis.settings.register_profile(
     "quick", max_examples=20, derandomize=True, deadline=None, database=None

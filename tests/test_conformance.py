@@ -68,6 +68,10 @@ def test_it_serialises(case, tmp_path):
     np.testing.assert_array_equal(loaded(seen), trainer.network(seen))
 
 
+# The tests of serving do this for fdtn_local, which takes a minute to export and load.
+@pytest.mark.parametrize(
+    "case", [name for name in catalog.ARCHITECTURES if name != "fdtn_local"], indirect=True
+)
 def test_its_saved_model_runs_in_the_cpp_loader(case, tmp_path):
     config, trainer, clips = case
     network, seen = trainer.network, trainer.network.split(clips)[0]

@@ -27,15 +27,21 @@ needs_gpu = pytest.mark.skipif(
 )
 
 
+@functools.lru_cache(1)
+def compiled(file, float32):
+    model = gpu.compile_model(file.read_bytes(), float32)
+    assert model.is_fully_accelerated()
+    return model
+
+
 def on_gpu(file, float32):
-    assert gpu.compile_model(file.read_bytes(), float32).is_fully_accelerated()
-    steps = gpu.compile_runner(file.read_bytes(), float32)
+    steps = gpu.runner(compiled(file, float32))
     return Predictor(fdtn_tf.load(file).description, lambda shape: steps)
 
 
 def step_on_gpu(file):
     """`step_of` in float16, with the calls of the manual's Kotlin client."""
-    model, shape = gpu.compile_model(file.read_bytes()), step_of(file)[1]
+    model, shape = compiled(file, False), step_of(file)[1]
     names = model.get_signature_list()["step"]
     inputs = {name: model.create_input_buffer_by_name("step", name) for name in names["inputs"]}
     outputs = {name: model.create_output_buffer_by_name("step", name) for name in names["outputs"]}
@@ -187,11 +193,19 @@ def test_without_a_gpu_the_message_says_so(tmp_path):
     assert done.returncode == 1 and done.stderr.startswith("error: No GPU is available")
 
 
-@pytest.mark.parametrize(("kind", "share"), [("float16", 0.8), ("int8", 0.65)])
-def test_the_preset_video_survives_quantising(tmp_path, fdtn, video, scenes, kind, share):
+def test_float16_stores_each_weight_in_under_three_bytes(tmp_path):
+    config = catalog.configure(arch="vln", height=16, width=16, horizon=1)
+    network, file = perturbed(storage.create(config)), tmp_path / "small.tflite"
+    result = export_network(network, config, file, ExportConfig(quantize="float16"))
+    assert result["bytes"] < 3 * network.count_params()
+    seen = np.float32(pan(2, 16, 16, channels=1))[None] / 255
+    assert 45 < psnr(fdtn_tf.load(file).predict(seen), network(seen).numpy()) < 110
+
+
+def test_the_preset_video_survives_int8(tmp_path, fdtn, video, scenes):
     file = tmp_path / "small.tflite"
-    result = fdtn("export", "--model=video", f"--quantize={kind}", f"--output={file}")
-    assert result["bytes"] < share * (presets.locate("video") / "cpu.tflite").stat().st_size
+    result = fdtn("export", "--model=video", "--quantize=int8", f"--output={file}")
+    assert result["bytes"] < 0.65 * (presets.locate("video") / "cpu.tflite").stat().st_size
     assert result["psnr_loss_db"] < 0.5 and result["largest_difference"] > 0
     assert mean_psnr(fdtn_tf.load(file), scenes) > mean_psnr(video, scenes) - 0.5
 

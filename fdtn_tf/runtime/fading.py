@@ -81,7 +81,8 @@ def _details(plane: np.ndarray) -> list[np.ndarray]:
 
 def _masks(known: np.ndarray, levels: list[np.ndarray]) -> list[np.ndarray]:
     """`known`, which is 1 or 0, as uint8 in the size of each of `levels`."""
-    masks, share = [], known.astype(np.float32)
+    masks = []
+    share: np.ndarray = known.astype(np.float32)
     for level in levels:
         share = cv2.resize(share, level.shape[::-1], interpolation=cv2.INTER_AREA)
         masks.append((share > 0.5).view(np.uint8))

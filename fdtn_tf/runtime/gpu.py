@@ -26,9 +26,8 @@ def compile_model(content: bytes, float32: bool = False) -> CompiledModel:
         ) from error
 
 
-def compile_runner(content: bytes, float32: bool = False) -> Runner:
+def runner(model: CompiledModel) -> Runner:
     """Runs the signatures of `compile_model`'s result, one call at a time."""
-    model = compile_model(content, float32)
     lock = threading.Lock()  # All threads share one set of buffers.
 
     @functools.cache

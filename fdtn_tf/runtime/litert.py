@@ -38,5 +38,5 @@ def read_description(content: bytes, origin: Path) -> Description:
 def _on_gpu(content: bytes) -> Backend:
     from fdtn_tf.runtime import gpu  # Deferred: it takes as long to import as all the rest.
 
-    run = gpu.compile_runner(content)
+    run = gpu.runner(gpu.compile_model(content))
     return lambda shape: run
