@@ -62,10 +62,11 @@ def _plays(scratch: Path, height: int, width: int) -> dict[str, Play]:
     }
     plays: dict[str, Play] = {name: functools.partial(play, *case) for name, case in cases.items()}
     for name, method in peers.optical_flow().items():
-        plays[f"{name}, RGB"] = functools.partial(_play_peer, method, clip)
+        plays[f"{name}, RGB"] = functools.partial(play_peer, method, clip)
     return plays
 
 
-def _play_peer(method: Method, clip: np.ndarray) -> None:
+def play_peer(method: Method, clip: np.ndarray) -> None:
+    """`play` for a method that takes two frames."""
     for now in range(len(clip)):
         method((clip[now - 1], clip[now]), 1)

@@ -1,6 +1,7 @@
 """TFLite files as apps use them: alone, on a GPU, and quantised."""
 
 import functools
+import itertools
 import os
 import subprocess
 
@@ -10,6 +11,7 @@ import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
 import fdtn_tf
+from benchmarks.gpu import stepper
 from fdtn_tf import catalog, cli, presets
 from fdtn_tf.config import ExportConfig
 from fdtn_tf.data.batches import batch_maker
@@ -39,23 +41,8 @@ def on_gpu(file, float32):
     return Predictor(fdtn_tf.load(file).description, lambda shape: steps)
 
 
-def step_on_gpu(file):
-    """`step_of` in float16, with the calls of the manual's Kotlin client."""
-    model, shape = compiled(file, False), step_of(file)[1]
-    names = model.get_signature_list()["step"]
-    inputs = {name: model.create_input_buffer_by_name("step", name) for name in names["inputs"]}
-    outputs = {name: model.create_output_buffer_by_name("step", name) for name in names["outputs"]}
-    inputs["state"].write(np.zeros(np.prod(shape), np.float32))
-
-    def step(state, **given):
-        for name, values in given.items():
-            inputs[name].write(values.ravel())
-        model.run_by_name("step", inputs, outputs)
-        inputs["state"], outputs["next_state"] = outputs["next_state"], inputs["state"]
-        prediction = outputs["prediction"].read(given["frame"].size, np.float32)
-        return {"prediction": prediction.reshape(given["frame"].shape), "next_state": None}
-
-    return step, shape
+def stepped_on_gpu(file, calls):
+    return list(itertools.starmap(stepper(compiled(file, False)), calls))
 
 
 @pytest.fixture(scope="module")
@@ -161,7 +148,7 @@ def test_the_global_fdtn_runs_wholly_on_the_gpu(arch, tmp_path):
     # With no loops, it looks at most one frame ahead, and starts afresh after a lost frame.
     first, second = seen[0]
     calls = [(first, 1, 1), (second, 1, 0.5), (first, 2, 1), (second, 1, 3)]
-    results = stepped(*step_on_gpu(tmp_path / "a.tflite"), calls)
+    results = stepped_on_gpu(tmp_path / "a.tflite", calls)
     reference = fdtn_tf.load(tmp_path / "a.tflite")
     wanted = *streamed(reference, calls[:2]), first, reference.predict(seen[0])[0]
     assert min(map(psnr, results, wanted)) > 35
@@ -181,8 +168,23 @@ def test_a_self_contained_export_runs_wholly_on_the_gpu(web_model, video):
     assert psnr(on_gpu(web_model, float32=False).predict(frames), video.predict(frames)) > 45
     frames = np.float32(pan(6, 96, 128)) / 255
     calls = [(frames[0], 1, 1), (frames[1], 1, 0.5), (frames[4], 3, 1), (frames[5], 1, 9)]
-    results = stepped(*step_on_gpu(web_model), calls)
+    results = stepped_on_gpu(web_model, calls)
     assert min(map(psnr, results, streamed(fdtn_tf.load(web_model), calls))) > 45
+
+
+@needs_gpu
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_streams_that_share_a_gpu_keep_their_own_states(version):
+    stored = ROOT / "tests/stored" / version
+    clip, file = np.load(stored / "ball.npy")[:2], stored / "ball_gpu.tflite"
+    predictor, clips = fdtn_tf.load(file, device="gpu"), [clip, clip[::-1], clip.swapaxes(1, 2)]
+    streams = [predictor.stream() for _ in clips]
+    for frames in zip(*clips, strict=True):
+        for stream, frame in zip(streams, frames, strict=True):
+            stream.push(frame)
+    for stream, seen in 2 * list(zip(streams, clips, strict=True)):
+        assert psnr(stream.predict(3), fdtn_tf.load(file).predict(seen, 3)[2]) > 40
+        np.testing.assert_allclose(stream.motion(), fdtn_tf.load(file).motion(seen), atol=0.1)
 
 
 def test_without_a_gpu_the_message_says_so(tmp_path):

@@ -26,6 +26,7 @@ def upgrade_runner(run: Runner, frame_shape: tuple[int, ...] | None) -> Runner:
     """`run`, with the signatures and the outputs of today's exports."""
 
     def upgraded(name: str, inputs: Arrays) -> Arrays:
+        inputs = {key: np.asarray(value) for key, value in inputs.items()}  # Back from a GPU.
         if name == "motion":
             return {"motion": _motion(inputs, frame_shape)}
         if name not in ("advance", SMOOTH_ADVANCE) or "elapsed" not in inputs:
