@@ -1,4 +1,4 @@
-"""Scores and times a model on rain radar, beside pysteps. It needs `pip install pysteps`.
+"""Scores and times a model on rain radar, beside pysteps. It needs the extra `benchmarks`.
 
 The data is 10 log10 of mm/h, with -15 where it is dry and NaN beyond the radars' reach, in any
 form that `--dataset=arrays` takes. A nowcast starts at every seventh frame. Each score is pooled
@@ -108,9 +108,8 @@ def main() -> None:
     try:
         methods |= pysteps_methods(given.threads)
     except ModuleNotFoundError as error:
-        print(
-            f"pysteps is left out, for want of {error.name}: pip install pysteps", file=sys.stderr
-        )
+        remedy = 'pip install ".[benchmarks]"'
+        print(f"pysteps is left out, for want of {error.name}: {remedy}", file=sys.stderr)
     sequences = [each.read(0, each.shape[0])[..., 0] for each in found]
     header = "Method", "RMSE, dB", "CSI", f"ms for {STEPS} frames"
     title = f"Rain radar at steps {', '.join(map(str, SCORED_STEPS))}"

@@ -128,7 +128,7 @@ class Warp:
     ) -> np.ndarray:
         velocity = measured[0] * (CELL * np.array(measured.shape[1:3], np.float32))
         exact, known = kept.picture.exact_motion(velocity)
-        return np.where(known > 0, exact, field)
+        return np.where(known > 0, exact, field) if known.any() else field
 
 
 def _of_first_clip(outputs: Arrays) -> Arrays:

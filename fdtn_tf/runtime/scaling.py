@@ -40,9 +40,11 @@ class Scale:
 
     def to_unit(self, frames: np.ndarray) -> np.ndarray:
         """float32, with NaN where a value is missing."""
-        # In float64, since a small change on a large offset would not survive the conversion.
-        exact = np.subtract(frames, self._origin, dtype=np.float64)
-        unit = np.divide(exact, self.span, out=np.empty(frames.shape, np.float32))
+        unit = np.empty(frames.shape, np.float32)
+        for index in np.ndindex(frames.shape[:-3]):  # Frame by frame, to need little memory.
+            # In float64, since a small change on a large offset would not survive the conversion.
+            exact = np.subtract(frames[index], self._origin, dtype=np.float64)
+            np.divide(exact, self.span, out=unit[index])
         unit[np.isinf(unit)] = np.nan
         return unit
 
