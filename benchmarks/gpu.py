@@ -68,6 +68,7 @@ def _per_frame(plays: list[Callable[[], object]]) -> list[float]:
 def _decibels(on_gpu: Predictor, on_cpu: Predictor, clip: np.ndarray) -> str:
     """The mean PSNR of the next frame, by each of the two."""
 
+    # `evaluation.metrics` would need scikit-image, which an install for prediction lacks.
     def mean_psnr(predictor: Predictor) -> float:
         times = range(predictor.description.context, len(clip))
         predicted = np.concatenate([predictor.predict(clip[:now]) for now in times])
